@@ -1,0 +1,1 @@
+"""A tutor that says only what the book says, shows where, and admits where the book stops."""

@@ -1,0 +1,70 @@
+"""Says where the book stops, and offers the nearest sections."""
+
+import re
+
+import numpy as np
+
+from tutor.answering.coverage import is_named
+from tutor.answering.evidence import pieces_of, quotes
+from tutor.records import Gap, Reply, Source
+from tutor.retrieval.index import Index
+from tutor.retrieval.search import Search
+
+_NEAREST = 3
+# A specific reason is itself a claim about the book, so it needs a close match.
+_CLOSE_WHEN_NAMED = 0.5
+_CLOSE = 0.68
+_PAGE = re.compile(r"\b(?:page|pg|p)s?\.?\s*(\d+)\b", re.I)
+
+
+def decline(search: Search, index: Index) -> Reply:
+    gap = _matching_gap(search, index)
+    mention = _mention(gap, index) if gap and gap.kind != "unanswered" else None
+    parts = [_reason(gap, search.query.question)]
+    if mention:
+        parts.append(f"It says only:\n\n> {mention[1]}")
+    nearest = list(dict.fromkeys(hit.passage.heading for hit in search.hits))[:_NEAREST]
+    parts.append("The nearest sections are:\n\n" + "\n".join(f"- {heading}" for heading in nearest))
+    cited = [mention[0]] if mention else []
+    others = [source for source in search.sources if not cited or source.passage != cited[0].passage]
+    return Reply(
+        "\n\n".join(parts),
+        declined=True,
+        sources=(*cited, *others)[: len(search.sources)],
+        suggestions=tuple(f"Show me {heading}" for heading in nearest),
+    )
+
+
+def _reason(gap: Gap | None, question: str) -> str:
+    match gap:
+        case Gap(kind="main_book"):
+            return f"That is in the main book ({gap.where}), which I do not have."
+        case Gap(kind="named"):
+            return f"The book names {gap.topic} but does not explain it."
+        case Gap(kind="empty"):
+            return f"The book does not cover that: the text of its section “{gap.section}” is empty."
+        case Gap(kind="unanswered"):
+            return f"The book does not cover that: “{gap.section}” leaves such questions for you to answer."
+    if page := _PAGE.search(question):
+        return f"Page {page[1]} is in the main book, which I do not have."
+    return "The book does not cover that, so I will not guess."
+
+
+def _matching_gap(search: Search, index: Index) -> Gap | None:
+    if search.hits[0].passage not in index.book.passages:
+        return None
+    similarity = index.gaps.similarity(search.query.vector)
+    for row in np.argsort(-similarity)[:3]:
+        gap = index.book.gaps[row]
+        if is_named(gap, search.query.question) and similarity[row] > _CLOSE_WHEN_NAMED:
+            return gap if gap.kind not in ("absent", "detail") else None
+    gap = index.book.gaps[int(similarity.argmax())]
+    return gap if similarity.max() > _CLOSE and gap.kind in ("main_book", "empty", "unanswered") else None
+
+
+def _mention(gap: Gap, index: Index) -> tuple[Source, str] | None:
+    for passage in index.book.passages:
+        for piece in pieces_of(passage) if gap.mention and passage.heading == gap.section else ():
+            if piece.block.kind in ("paragraph", "item") and quotes(gap.mention, piece):
+                return Source(passage, support=(piece.text,)), piece.text
+    return None

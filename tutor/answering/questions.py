@@ -1,0 +1,30 @@
+"""The path of one question: search, weigh the evidence, decide whether it is covered, answer, cite."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from threading import Event as Flag
+
+from tutor.answering.answerer import Answerer, Request
+from tutor.answering.citing import cite
+from tutor.answering.coverage import MIN_CHANCE, coverage_features
+from tutor.answering.declining import decline
+from tutor.answering.evidence import weigh
+from tutor.records import Event, Found, Reply
+from tutor.retrieval.search import Search, Searcher
+
+
+def answer_question(
+    search: Search, searcher: Searcher, answerer: Answerer, stop: Flag
+) -> Generator[Event, None, Reply]:
+    evidence = weigh(search, searcher)
+    covered = searcher.scorers.chance("covered", coverage_features(search, evidence, searcher.index))
+    if covered < MIN_CHANCE and not search.names_passage:
+        reply = decline(search, searcher.index)
+    else:
+        best = evidence[0].piece
+        yield Found(
+            tuple(replace(s, support=(best.text,)) for s in search.sources if s.passage == best.passage)
+        )
+        draft = yield from answerer.answer(Request(search, evidence, stop))
+        reply = cite(draft, search.sources, searcher.index.book)
+    return replace(reply, searched_for=search.query.text)

@@ -1,0 +1,59 @@
+"""Question sets, and what counts as a right passage and a right answer."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tutor.errors import TutorError
+from tutor.ingest.book import bare
+from tutor.storage import read_json_lines
+
+
+@dataclass(frozen=True)
+class Question:
+    id: Any
+    question: str
+    history: list[str] = field(default_factory=list)
+    kind: str = "unlabelled"
+    answerable: bool | None = None
+    evidence: list[str] = field(default_factory=list)
+    facts: list[list[str]] = field(default_factory=list)
+    reference: str = ""
+
+    def is_right_passage(self, text: str) -> bool:
+        """It holds any one evidence quote."""
+        return any(bare(quote) in bare(text) for quote in self.evidence)
+
+    def is_right_answer(self, answer: str) -> bool:
+        """It holds one alternative from every group of facts."""
+        return all(any(fact.lower() in answer.lower() for fact in group) for group in self.facts)
+
+
+def _texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+_FIELDS = {
+    "question": (lambda value: isinstance(value, str) and value.strip(), "some text"),
+    "history": (_texts, "a list of the learner's earlier messages"),
+    "kind": (lambda value: isinstance(value, str), "text"),
+    "answerable": (lambda value: isinstance(value, bool), "true or false"),
+    "evidence": (_texts, "a list of quotations"),
+    "facts": (lambda value: isinstance(value, list) and all(map(_texts, value)), "a list of lists of text"),
+    "reference": (lambda value: isinstance(value, str), "text"),
+}
+
+
+def read_questions(path: Path) -> list[Question]:
+    """Only `question` is required."""
+    questions = []
+    for number, row in read_json_lines(path):
+        given = {name: row.get(name) for name in _FIELDS if row.get(name) is not None or name == "question"}
+        for name, value in given.items():
+            is_valid, expected = _FIELDS[name]
+            if not is_valid(value):
+                raise TutorError(f'{path}, line {number}: "{name}" must be {expected}.')
+        questions.append(Question(row.get("id", number), **given))  # type: ignore[arg-type]
+    if not questions:
+        raise TutorError(f"{path} holds no questions.")
+    return questions

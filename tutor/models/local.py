@@ -1,0 +1,69 @@
+"""A chat model run by transformers, on a GPU where there is one."""
+
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer, TextIteratorStreamer
+from transformers.utils import logging
+
+from tutor.errors import ModelError
+from tutor.models.writers import MAX_NEW_TOKENS, Messages
+
+_GUESSED_TOKENS = 12
+
+
+def best_device() -> str:
+    return str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
+
+class LocalWriter:
+    def __init__(self, folder: Path) -> None:
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        self.device = best_device()
+        # bfloat16 is several times slower than float32 on processors that lack it.
+        dtype = torch.float32 if self.device == "cpu" else "auto"
+        try:
+            self.tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
+            self.model = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, local_files_only=True)
+            self.model.to(self.device)
+        except Exception as error:  # each file format has an error type of its own
+            raise ModelError(f"Could not load the model in {folder}: {str(error).splitlines()[0]}") from error
+        if not self.tokenizer.chat_template:
+            raise ModelError(f"The model in {folder} is not a chat model: it has no chat template.")
+        self._one_at_a_time = ThreadPoolExecutor(1)
+
+    def write(self, messages: Messages, stop: Event) -> Generator[str, None, None]:
+        streamer = TextIteratorStreamer(self.tokenizer, skip_prompt=True, skip_special_tokens=True)
+        abandoned = Event()
+
+        def should_stop(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+            return torch.full((len(ids),), stop.is_set() or abandoned.is_set(), device=ids.device)
+
+        def generate() -> None:
+            try:
+                prompt = self.tokenizer.apply_chat_template(
+                    messages, add_generation_prompt=True, return_tensors="pt"
+                )
+                self.model.generate(
+                    **prompt.to(self.device),
+                    max_new_tokens=MAX_NEW_TOKENS,
+                    do_sample=False,
+                    prompt_lookup_num_tokens=_GUESSED_TOKENS,  # a grounded answer copies much of its passage
+                    streamer=streamer,
+                    stopping_criteria=[should_stop],
+                )
+            finally:
+                streamer.end()
+
+        work = self._one_at_a_time.submit(generate)
+        try:
+            yield from streamer
+        finally:
+            abandoned.set()
+        if error := work.exception():
+            raise ModelError(f"The model failed while writing: {error}") from error

@@ -1,0 +1,114 @@
+"""A learner's question, made ready for search: spelling corrected, and joined to the topic if it follows up."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from tutor.models.encoders import Embedder
+from tutor.records import Passage
+from tutor.retrieval.index import Index, searchable
+from tutor.retrieval.scorers import Features, Scorers
+from tutor.retrieval.terms import WORD, labels, terms
+
+_MAX_WORDS = 80
+_MAX_TOPIC_WORDS = 6
+_POINTS_BACK = re.compile(
+    r"\b(it|its|that|this|they|them|their|those|these|mine|one|ones|there|too|else)\b", re.I
+)
+_CARRIES_ON = re.compile(r"\W*(ok\W+)?(and|so|but|then|also|(what|how) (about|if))\b", re.I)
+_NEW_TOPIC = re.compile(
+    r"^.{0,20}?\b((different|new|another|other|separate|next) (topic|question|subject)|unrelated( question)?"
+    r"|(switching|changing|change of) (topics?|gears|the subject|subject)|moving on|never ?mind|forget that)\b\W*",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What the conversation is about."""
+
+    words: str
+    passage: Passage
+
+
+@dataclass(frozen=True)
+class Query:
+    question: str
+    """The learner's own words, with typos corrected."""
+    topic: Topic | None
+    """Set only for a follow-up."""
+    text: str
+    """What is searched for."""
+    vector: np.ndarray
+    card_similarity: np.ndarray
+    card_keywords: np.ndarray
+
+    @property
+    def terms(self) -> list[str]:
+        return list(dict.fromkeys(terms(self.text)))
+
+    def next_topic(self, answered_from: Passage) -> Topic:
+        """Keeps the question's words that the passage shares: those name the subject."""
+        shared = set(terms(searchable(answered_from)))
+        words = [
+            word
+            for word in re.findall(r"[Oo]ption [a-dA-D]\b|[\w-]+", self.text)
+            if shared & set(terms(word))
+        ]
+        named = " ".join(list(dict.fromkeys(words))[:_MAX_TOPIC_WORDS])
+        if not set(terms(named)) & set(terms(answered_from.heading)):
+            named = f"{answered_from.heading.partition(' (')[0]} {named}"
+        return Topic(named.strip(), answered_from)
+
+
+class QueryReader:
+    def __init__(self, index: Index, embedder: Embedder, scorers: Scorers) -> None:
+        self._index, self._embedder, self._scorers = index, embedder, scorers
+
+    def read(self, question: str, topic: Topic | None = None) -> Query:
+        if announced := _NEW_TOPIC.match(question):
+            question, topic = question[announced.end() :] or question, None
+        words = question.split()
+        if len(words) > _MAX_WORDS:  # a long paste has its question at one end or the other
+            words = words[: _MAX_WORDS // 2] + words[-_MAX_WORDS // 2 :]
+        alone = self._query(self._index.speller.correct(" ".join(words)), None)
+        if topic and self._scorers.chance("follows up", self.follow_up_features(alone, topic)) > 0.5:
+            return self._query(alone.question, topic)
+        return alone
+
+    def _query(self, question: str, topic: Topic | None) -> Query:
+        text = f"{topic.words}: {question}" if topic else question
+        vector = self._embedder.embed([text])[0]
+        cards = self._index.cards
+        return Query(
+            question, topic, text, vector, cards.similarity(vector), cards.keywords.scores(set(terms(text)))
+        )
+
+    def follow_up_features(self, alone: Query, topic: Topic) -> Features:
+        index, keywords = self._index, self._index.keywords
+        here = [
+            row for row, passage in enumerate(index.passages) if passage.headings == topic.passage.headings
+        ]
+        topic_terms = {term for row in here for term in terms(searchable(index.passages[row]))}
+        bm25, cosines = keywords.scores(alone.terms), np.einsum("ij,j->i", index.vectors, alone.vector)
+        elsewhere = [
+            keywords.rarity(term) for term in alone.terms if term in keywords and term not in topic_terms
+        ]
+        short = len(WORD.findall(alone.question)) <= 12
+        features = {
+            "points back": float(short and bool(_POINTS_BACK.search(alone.question))),
+            "carries on": float(bool(_CARRIES_ON.match(alone.question))),
+            "terms": float(np.log1p(len(alone.terms))),
+            "terms in topic": keywords.share_found(alone.terms, topic_terms) if alone.terms else 1.0,
+            "terms from elsewhere": sum(elsewhere),
+            "names another part": float(bool(set(labels(alone.question)) - topic_terms)),
+            "best bm25": float(np.log1p(bm25.max())),
+            "bm25 in topic": (bm25[here].max(initial=0) + 1) / (bm25.max() + 1),
+            "best cosine": float(cosines.max()),
+            "topic cosine": float(cosines[here].max(initial=0)),
+        }
+        if cards := [card for row in here for card in index.cards_of.get(index.passages[row], [])]:
+            features["card"] = float(alone.card_similarity[cards].max())
+            features["best card"] = float(alone.card_similarity.max())
+        return features

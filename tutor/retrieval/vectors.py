@@ -1,0 +1,46 @@
+"""Vector search, and the cache of embedded texts."""
+
+import sys
+import zipfile
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from tutor.config import INDEXES
+from tutor.models.encoders import Embedder
+from tutor.records import Report
+from tutor.storage import fingerprint, replacing
+
+
+def index_name(texts: Sequence[str]) -> str:
+    return f"{fingerprint(Embedder.name, texts)}.npz"
+
+
+def cached_vectors(texts: Sequence[str], embedder: Embedder, folder: Path, report: Report) -> np.ndarray:
+    """The shipped index if it matches the texts, else the one in `folder`, which is rebuilt if damaged."""
+    name = index_name(texts)
+    for path in (INDEXES / name, folder / name):
+        damaged = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error)
+        with suppress(*damaged), path.open("rb") as file:
+            return np.load(file)["vectors"].astype(np.float32)
+    report("Indexing the book")
+    vectors = embedder.embed(texts).astype(np.float16)
+    with suppress(OSError), replacing(folder / name) as scratch:  # it is only a cache
+        np.savez(scratch, vectors=vectors)
+    return vectors.astype(np.float32)
+
+
+def nearest(vectors: np.ndarray, query: np.ndarray, count: int) -> dict[int, float]:
+    """Rows by cosine similarity to the query, best first."""
+    count = min(count, len(vectors))
+    if sys.platform == "darwin":  # FAISS and torch each bundle OpenMP there, and abort in one process
+        cosines = vectors @ query
+        return {int(row): float(cosines[row]) for row in np.argsort(-cosines)[:count]}
+    import faiss
+
+    faiss.omp_set_num_threads(1)  # idle OpenMP threads spin, and would slow the cross-encoder
+    scores, rows = faiss.knn(query[None], vectors, count, metric=faiss.METRIC_INNER_PRODUCT)
+    return dict(zip(rows[0].tolist(), scores[0].tolist(), strict=True))
