@@ -23,15 +23,10 @@ def split_sections(text):
     """Return (heading, body) pairs; a body ends at the next heading of any level."""
     lines = text.split("\n")
     tokens = MARKDOWN.parse(text)
-    heads = [
-        (tokens[i + 1].content, token.map[0])
-        for i, token in enumerate(tokens)
-        if token.type == "heading_open"
-    ]
+    heads = [(tokens[i + 1].content, token.map[0]) for i, token in enumerate(tokens) if token.type == "heading_open"]
     ends = [start for _, start in heads[1:]] + [len(lines)]
     return [
-        (heading, "\n".join(lines[start + 1 : end]).strip())
-        for (heading, start), end in zip(heads, ends, strict=True)
+        (heading, "\n".join(lines[start + 1 : end]).strip()) for (heading, start), end in zip(heads, ends, strict=True)
     ]
 
 
@@ -50,9 +45,7 @@ def listing(prefix):
 
 def run(code):
     """Run code in a fresh interpreter, as a reader would, and return what it prints."""
-    done = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, timeout=300, check=False
-    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -64,8 +57,7 @@ def printed_losses(output):
 def errata_table():
     errata = dict(split_sections((CORPUS / "errata.md").read_text(encoding="utf-8")))
     header, _, *rows = [
-        [cell.strip() for cell in line.strip("|").split("|")]
-        for line in errata["Faults that remain"].splitlines()
+        [cell.strip() for cell in line.strip("|").split("|")] for line in errata["Faults that remain"].splitlines()
     ]
     return header, rows
 

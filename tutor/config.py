@@ -43,12 +43,8 @@ def _seconds(name: str, default: str) -> float:
 class Settings:
     """Each default comes from the environment variable beside it."""
 
-    home: Path = field(
-        default_factory=lambda: _folder("TUTOR_HOME", platformdirs.user_data_dir("ml-book-tutor"))
-    )
-    cache: Path = field(
-        default_factory=lambda: _folder("TUTOR_CACHE", platformdirs.user_cache_dir("ml-book-tutor"))
-    )
+    home: Path = field(default_factory=lambda: _folder("TUTOR_HOME", platformdirs.user_data_dir("ml-book-tutor")))
+    cache: Path = field(default_factory=lambda: _folder("TUTOR_CACHE", platformdirs.user_cache_dir("ml-book-tutor")))
     answerer: str = field(default_factory=lambda: _variable("TUTOR_ANSWERER", "quote"))
     model: str = field(default_factory=lambda: _variable("TUTOR_MODEL", CHAT_MODEL))
     endpoint: str = field(default_factory=lambda: _variable("TUTOR_ENDPOINT"))

@@ -31,11 +31,14 @@ class Conversation:
     stop: Flag = field(default_factory=Flag)
     """Set it, from any thread, to end the reply being made."""
 
+    def restart(self) -> Flag:
+        """Call before the next message once `stop` has been set. Work that is winding down keeps the old flag."""
+        self.stop = Flag()
+        return self.stop
+
 
 class Tutor:
-    def __init__(
-        self, settings: Settings | None = None, report: Report = silent, models: Models | None = None
-    ) -> None:
+    def __init__(self, settings: Settings | None = None, report: Report = silent, models: Models | None = None) -> None:
         self.settings = settings or Settings()
         self.models = models or Models(self.settings, report)
         self.answerers: dict[str, Answerer] = {
@@ -47,6 +50,10 @@ class Tutor:
 
     @property
     def searcher(self) -> Searcher:
+        return self.load()
+
+    def load(self) -> Searcher:
+        """Gets search ready now. Otherwise the first message does."""
         with self._loading:
             if self._searcher is None:
                 models, settings = self.models, self.settings
@@ -63,9 +70,9 @@ class Tutor:
         assert isinstance(reply, Reply)
         return reply
 
-    def search(self, question: str, history: Iterable[str] = (), top: int = KEEP) -> Search:
+    def search(self, question: str, conversation: Conversation | None = None, top: int = KEEP) -> Search:
         question = checked(question)
-        return self.searcher.search(question, self.resume(history).topic, top)
+        return self.searcher.search(question, conversation.topic if conversation else None, top)
 
     def resume(self, history: Iterable[str]) -> Conversation:
         """A conversation that has been through these messages. They set the topic and nothing else."""
@@ -79,7 +86,6 @@ class Tutor:
         started = time.perf_counter()
         message, answerer = checked(message), answerer or self.settings.answerer
         check_answerer(answerer)
-        conversation.stop = Flag()
         seconds: dict[str, float] = {}
         for event in self._answer(message, conversation, answerer):
             elapsed = round(time.perf_counter() - started, 4)
@@ -87,9 +93,8 @@ class Tutor:
                 seconds.setdefault("first", elapsed)
             yield replace(event, seconds={**seconds, "total": elapsed}) if isinstance(event, Reply) else event
 
-    def _answer(
-        self, message: str, conversation: Conversation, answerer: str
-    ) -> Generator[Event, None, None]:
+    def _answer(self, message: str, conversation: Conversation, answerer: str) -> Generator[Event, None, None]:
+        stop = conversation.stop
         searcher = self.searcher
         if reply := about_contents(message, searcher.index, conversation.topic, []):
             if reply.cited:
@@ -97,7 +102,7 @@ class Tutor:
                 conversation.topic = Topic(passage.heading.partition(" (")[0], passage)
         else:
             search = searcher.search(message, conversation.topic)
-            reply = yield from answer_question(search, searcher, self.answerers[answerer], conversation.stop)
+            reply = yield from answer_question(search, searcher, self.answerers[answerer], stop)
             if not reply.declined:
                 conversation.topic = search.query.next_topic(reply.cited[0].passage)
             elif not search.query.topic:

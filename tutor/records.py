@@ -8,6 +8,16 @@ from typing import Any
 Report = Callable[[str], None]
 """Told what a slow step is doing."""
 
+STAGES = {
+    "bm25": "BM25",
+    "vectors": "Vectors",
+    "cards": "Cards",
+    "rrf": "RRF",
+    "cross_encoder": "Cross-encoder",
+    "final": "Final",
+}
+"""The stages of a search, in order, with the names that learners see."""
+
 
 def silent(status: str) -> None:
     """The `Report` for callers that show no progress."""

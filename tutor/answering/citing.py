@@ -17,9 +17,7 @@ def cite(draft: Draft, found: tuple[Source, ...], book: Book, explain_fold: bool
     for passage in dict.fromkeys(piece.passage for piece in draft.support):
         support = tuple(piece.text for piece in draft.support if piece.passage == passage)
         errata = tuple(erratum.note for erratum in errata_of(passage, book))
-        by_passage[passage] = replace(
-            by_passage.get(passage, Source(passage)), support=support, errata=errata
-        )
+        by_passage[passage] = replace(by_passage.get(passage, Source(passage)), support=support, errata=errata)
     folded = any(piece.passage.holds_solution for piece in draft.support)
     remarks = [_main_book_remark(draft.support, book)]
     if folded and explain_fold:
@@ -35,9 +33,7 @@ def cite(draft: Draft, found: tuple[Source, ...], book: Book, explain_fold: bool
 
 
 def errata_of(passage: Passage, book: Book) -> list[Erratum]:
-    here = [
-        erratum for erratum in book.errata if erratum.section == passage.heading and passage in book.passages
-    ]
+    here = [erratum for erratum in book.errata if erratum.section == passage.heading and passage in book.passages]
     return [erratum for erratum in here if bare(erratum.quote) in bare(passage.text)]
 
 
@@ -69,9 +65,5 @@ def without_solution(passage: Passage) -> str:
     """The passage's text, with a capstone solution left out."""
     if not passage.holds_solution:
         return passage.text
-    stand_in = Block(
-        "paragraph", f"*(The listing is folded. Write your own first, then say “{SHOW_REFERENCE}”.)*"
-    )
-    return join_blocks(
-        [stand_in if block.kind == "code" else block for block in passage_blocks(passage.text)]
-    )
+    stand_in = Block("paragraph", f"*(The listing is folded. Write your own first, then say “{SHOW_REFERENCE}”.)*")
+    return join_blocks([stand_in if block.kind == "code" else block for block in passage_blocks(passage.text)])

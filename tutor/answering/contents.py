@@ -6,7 +6,7 @@ from itertools import groupby
 from tutor.answering.answerer import Draft
 from tutor.answering.citing import SHOW_REFERENCE, cite, without_solution
 from tutor.answering.evidence import Piece, pieces_of, quotes
-from tutor.answering.quote import excerpt
+from tutor.answering.excerpt import excerpt
 from tutor.ingest.book import DOCUMENTS, bare
 from tutor.records import Passage, Reply
 from tutor.retrieval.index import Index
@@ -27,12 +27,14 @@ _THANKS = re.compile(
     r"((ok|okay|great|cool|nice|perfect|got it|i see|thanks|thank you|thx|ty|bye|goodbye)( a lot| so much)? ?)+"
 )
 _HELP = re.compile(
-    r"help( me)?|what can (you do|i ask( you)?( about)?)|how (do i use|does) (you|this)( work)?|who are you|what are you"
+    r"help( me)?|what can (you do|i ask( you)?( about)?)|how (do i use|does) (you|this)( work)?|(who|what) are you"
 )
 _MATERIAL = r"(you|(the|this) (book|tutor|supplement|capstone|texts?))"
 _CONTENTS = re.compile(
-    rf"(what|which)( topics| subjects| sections| things)? (do|does|can) {_MATERIAL} (cover|know|teach|have)( about| me)?"
-    rf"|(what|which) (topics|subjects|sections) are (there|covered|available|in {_MATERIAL})|what( is|s| s) (covered|in {_MATERIAL})"
+    rf"(what|which)( topics| subjects| sections| things)? (do|does|can) {_MATERIAL} (cover|know|teach|have)"
+    r"( about| me)?"
+    rf"|(what|which) (topics|subjects|sections) are (there|covered|available|in {_MATERIAL})"
+    rf"|what( is|s| s) (covered|in {_MATERIAL})"
     r"|((show|list|give)( me)? )?(the |all |all the |your )?(table of contents|contents|topics|sections)"
     r"|summari[sz]e (the|this) (book|supplement)"
 )
@@ -77,11 +79,7 @@ def about_contents(message: str, index: Index, topic: Topic | None, abilities: l
 def find_section(name: str, index: Index) -> list[Passage]:
     """The passages under the heading with this label ("S7", "step 8") or title."""
     wanted = bare(re.sub(r"^(the )?(section )?| section$", "", name))
-    found = [
-        passage
-        for passage in index.passages
-        if any(wanted in _names(heading) for heading in passage.headings)
-    ]
+    found = [passage for passage in index.passages if any(wanted in _names(heading) for heading in passage.headings)]
     return [passage for passage in found if passage.document == found[0].document]
 
 
@@ -118,9 +116,7 @@ def _contents(index: Index) -> Reply:
     for document, passages in groupby(index.book.passages, key=lambda passage: passage.document):
         lines += ["", f"**{document}**", ""]
         for top, below in groupby(list(passages)[1:], key=lambda passage: passage.headings[0]):
-            topics = dict.fromkeys(
-                passage.heading.partition(" (")[0] for passage in below if passage.headings[1:]
-            )
+            topics = dict.fromkeys(passage.heading.partition(" (")[0] for passage in below if passage.headings[1:])
             lines.append(f"- {top}" + (f": {'; '.join(topics)}" if topics else ""))
     if added := list(dict.fromkeys(p.document for p in index.passages if p.document not in DOCUMENTS)):
         lines += ["", "**Your own material**", "", *(f"- `{document}`" for document in added[:20])]
@@ -130,7 +126,8 @@ def _contents(index: Index) -> Reply:
 
 def _summary(passages: list[Passage], index: Index) -> Reply:
     sections = [list(group) for _, group in groupby(passages[:_MAX_SHOWN_PASSAGES], key=lambda p: p.headings)]
-    parts, support = [], []
+    parts: list[str] = []
+    support: list[Piece] = []
     for section in sections:
         gist = _gist(section, index, 2 if len(sections) > 1 else 6)
         parts += [f"**{section[0].heading}**", excerpt(gist) if gist else without_solution(section[0])]

@@ -1,5 +1,6 @@
 """Decides whether the material answers a question at all."""
 
+import math
 import re
 
 import numpy as np
@@ -8,10 +9,28 @@ from tutor.answering.evidence import Evidence
 from tutor.records import Gap
 from tutor.retrieval.index import Index, searchable
 from tutor.retrieval.scorers import Features
-from tutor.retrieval.search import Search
+from tutor.retrieval.search import Search, Searcher
 from tutor.retrieval.terms import terms
 
 MIN_CHANCE = 0.5
+_GAPS_CHECKED = 8
+
+
+def is_covered(search: Search, evidence: list[Evidence], searcher: Searcher) -> bool:
+    if search.names_passage or _names_a_subject(search, searcher.index):
+        return True
+    return searcher.scorers.chance("covered", coverage_features(search, evidence, searcher.index)) >= MIN_CHANCE
+
+
+def _names_a_subject(search: Search, index: Index) -> bool:
+    """It is just a heading's subject, or a study card's question, and so needs no weighing."""
+    query, best = search.query, search.hits[0]
+    if best.features.get("card's very words") == 1:
+        return True
+    in_book = best.passage in index.book.passages
+    only_named = in_book and any(gap.kind != "detail" and is_named(gap, query.question) for gap in index.book.gaps)
+    own_terms = set(terms(query.question))
+    return bool(own_terms) and own_terms <= set(terms(best.passage.heading)) and not only_named
 
 
 def coverage_features(search: Search, evidence: list[Evidence], index: Index) -> Features:
@@ -32,7 +51,10 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
         "follow-up": float(query.topic is not None),
     }
     if cards := index.cards_of.get(best.passage):
-        gap_similarity = np.sort(index.gaps.similarity(query.vector))[::-1]
+        similarity = index.gaps.similarity(query.vector)
+        closest = np.argsort(-similarity)[:_GAPS_CHECKED]
+        gap_similarity = similarity[closest]
+        named = max((similarity[row] for row in closest if is_named(index.book.gaps[row], query.question)), default=0)
         gap_words = index.gaps.keywords.scores(query.terms).max()
         in_cards = in_passage.union(*(index.cards.terms[card] for card in cards))
         never_asked = [term for term in unknown if term not in index.cards.keywords]
@@ -43,12 +65,22 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
             "best gaps": float(gap_similarity[:3].mean()),
             "card words": float(np.log1p(query.card_keywords[cards].max())),
             "gap words": float(np.log1p(gap_words)),
+            "card's very words": index.cards.same_words(query.terms, cards),
+            "gap's very words": index.gaps.same_words(query.terms, closest),
             "terms in cards": index.keywords.share_found(own_terms, in_cards) if own_terms else 1.0,
             "terms in no card": len(never_asked) / (len(own_terms) or 1),
             "terms only in gaps": float(any(term in index.gaps.keywords for term in never_asked)),
-            "names a gap": float(any(is_named(gap, query.question) for gap in index.book.gaps)),
+            "named gap ahead of cards": max(0.0, named - best.features["card"] + 0.15),
+            "gap ahead of cards": max(0.0, float(gap_similarity[0] - query.card_similarity.max())),
+            "terms more like gaps": _gap_lean(own_terms, index),
         }
     return features
+
+
+def _gap_lean(own_terms: list[str], index: Index) -> float:
+    """The log-odds, for the term that tells most, that a question which uses it is one of the gaps'."""
+    gaps, cards = index.gaps.term_counts, index.cards.term_counts
+    return max((math.log((gaps[term] + 1) / (cards[term] + 1)) for term in own_terms), default=0.0)
 
 
 def is_named(gap: Gap, question: str) -> bool:

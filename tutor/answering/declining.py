@@ -6,7 +6,7 @@ import numpy as np
 
 from tutor.answering.coverage import is_named
 from tutor.answering.evidence import pieces_of, quotes
-from tutor.records import Gap, Reply, Source
+from tutor.records import Gap, Passage, Reply, Source
 from tutor.retrieval.index import Index
 from tutor.retrieval.search import Search
 
@@ -14,7 +14,17 @@ _NEAREST = 3
 # A specific reason is itself a claim about the book, so it needs a close match.
 _CLOSE_WHEN_NAMED = 0.5
 _CLOSE = 0.68
-_PAGE = re.compile(r"\b(?:page|pg|p)s?\.?\s*(\d+)\b", re.I)
+_PAGE = re.compile(r"\b(?:pages?|pg\.?|pp?\.)\s*(\d+)\b", re.I)
+
+
+def is_out_of_reach(search: Search, index: Index) -> bool:
+    """It asks for a page of the main book, or for a section that has no text."""
+    best = search.hits[0].passage
+    return best in index.book.passages and (bool(_PAGE.search(search.query.question)) or _is_empty(best))
+
+
+def _is_empty(passage: Passage) -> bool:
+    return len(pieces_of(passage)) == 1  # only its heading
 
 
 def decline(search: Search, index: Index) -> Reply:
@@ -23,9 +33,10 @@ def decline(search: Search, index: Index) -> Reply:
     parts = [_reason(gap, search.query.question)]
     if mention:
         parts.append(f"It says only:\n\n> {mention[1]}")
-    nearest = list(dict.fromkeys(hit.passage.heading for hit in search.hits))[:_NEAREST]
-    parts.append("The nearest sections are:\n\n" + "\n".join(f"- {heading}" for heading in nearest))
     cited = [mention[0]] if mention else []
+    near = [source.passage for source in (*cited, *search.sources) if not _is_empty(source.passage)]
+    nearest = list(dict.fromkeys(passage.heading for passage in near))[:_NEAREST]
+    parts.append("The nearest sections are:\n\n" + "\n".join(f"- {heading}" for heading in nearest))
     others = [source for source in search.sources if not cited or source.passage != cited[0].passage]
     return Reply(
         "\n\n".join(parts),
@@ -42,7 +53,7 @@ def _reason(gap: Gap | None, question: str) -> str:
         case Gap(kind="named"):
             return f"The book names {gap.topic} but does not explain it."
         case Gap(kind="empty"):
-            return f"The book does not cover that: the text of its section “{gap.section}” is empty."
+            return f"The book does not cover that: its section “{gap.section}” is empty of prose."
         case Gap(kind="unanswered"):
             return f"The book does not cover that: “{gap.section}” leaves such questions for you to answer."
     if page := _PAGE.search(question):
@@ -54,10 +65,14 @@ def _matching_gap(search: Search, index: Index) -> Gap | None:
     if search.hits[0].passage not in index.book.passages:
         return None
     similarity = index.gaps.similarity(search.query.vector)
+    if _is_empty(best := search.hits[0].passage):
+        return next((gap for gap in index.book.gaps if gap.kind == "empty" and gap.section == best.heading), None)
+    if page := _PAGE.search(search.query.question):
+        return next((gap for gap in index.book.gaps if page[1] in re.findall(r"\d{3}", gap.where)), None)
     for row in np.argsort(-similarity)[:3]:
         gap = index.book.gaps[row]
         if is_named(gap, search.query.question) and similarity[row] > _CLOSE_WHEN_NAMED:
-            return gap if gap.kind not in ("absent", "detail") else None
+            return gap if gap.kind not in ("absent", "detail", "off_topic") else None
     gap = index.book.gaps[int(similarity.argmax())]
     return gap if similarity.max() > _CLOSE and gap.kind in ("main_book", "empty", "unanswered") else None
 

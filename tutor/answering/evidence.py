@@ -18,9 +18,7 @@ from tutor.retrieval.terms import terms
 _PASSAGES = 3
 _MIN_PASSAGE_CHANCE = 0.04
 _READ_CLOSELY = 14
-_CODE_WORDS = re.compile(
-    r"\b(code|snippet|listing|lines?|syntax|implement\w*|pytorch|call|command)s?\b", re.I
-)
+_CODE_WORDS = re.compile(r"\b(code|snippet|listing|lines?|syntax|implement\w*|pytorch|call|command)s?\b", re.I)
 _CODE_TEXT = re.compile(r"\w_\w|[a-z]\.[a-z]{2}|\w[(\[]|[=@`]|[a-z][A-Z][a-z]|\b[a-zA-Z]{1,2}\d\b")
 
 
@@ -41,12 +39,8 @@ class Piece:
     def standalone(self) -> str:
         """With the label or the column names that give it meaning."""
         if self.block.kind == "table":
-            names, cells = (
-                row.strip("| ").split("|") for row in (self.block.opener.split("\n")[0], self.text)
-            )
-            return "; ".join(
-                f"{name.strip()}: {cell.strip()}" for name, cell in zip(names, cells, strict=False)
-            )
+            names, cells = (row.strip("| ").split("|") for row in (self.block.opener.split("\n")[0], self.text))
+            return "; ".join(f"{name.strip()}: {cell.strip()}" for name, cell in zip(names, cells, strict=False))
         text = f"{self.block.label} {self.text}" if self.place[1] else self.text
         return " ".join((text if self.block.kind == "code" else text.replace("**", "")).split())
 
@@ -83,9 +77,7 @@ def weigh(search: Search, searcher: Searcher) -> list[Evidence]:
     """The likeliest pieces, best first."""
     query = search.query
     hits = [*search.hits[:1], *(hit for hit in search.hits[1:_PASSAGES] if hit.chance > _MIN_PASSAGE_CHANCE)]
-    candidates = [
-        (piece, _features(piece, hit, search, searcher)) for hit in hits for piece in pieces_of(hit.passage)
-    ]
+    candidates = [(piece, _features(piece, hit, search, searcher)) for hit in hits for piece in pieces_of(hit.passage)]
     candidates = sorted(candidates, key=lambda candidate: -_promise(candidate[1]))[:_READ_CLOSELY]
     texts = [f"{piece.passage.heading}. {piece.standalone}" for piece, _ in candidates]
     logits = searcher.reranker.score(query.text, texts)

@@ -7,16 +7,14 @@ from dataclasses import replace
 
 from tutor.answering.answerer import Draft, Request
 from tutor.answering.evidence import Piece, pieces_of
-from tutor.answering.quote import QuoteAnswerer
+from tutor.answering.quote import LEANS_ON_PREVIOUS, QuoteAnswerer
 from tutor.answering.verify import Verifier
 from tutor.errors import ModelError
 from tutor.ingest.blocks import sentences
 from tutor.models.writers import Messages, Writer
 from tutor.records import Event, Status, Text
 
-_INSTRUCTION = (
-    "Answer the question in one to three short sentences. Use only the passage, and keep its words."
-)
+_INSTRUCTION = "Answer the question in one to three short sentences. Use only the passage, and keep its words."
 _MAX_DROPPED = 2
 
 
@@ -40,13 +38,13 @@ class ModelAnswerer:
         written: list[tuple[str, bool]] = []
         yield Status("Writing an answer from this passage")
         try:
-            with closing(
-                self._writer().write(prompt(request.search.query.text, pieces), request.stop)
-            ) as stream:
+            with closing(self._writer().write(prompt(request.search.query.text, pieces), request.stop)) as stream:
                 for sentence in whole_sentences(stream):
                     if request.stop.is_set() or sentence in kept or len(written) - len(kept) >= _MAX_DROPPED:
                         break
-                    grounds = self._verifier.support(sentence, pieces)
+                    # "It" means nothing, or the wrong thing, once the sentence before it is gone.
+                    dangles = LEANS_ON_PREVIOUS.match(sentence) and not (written and written[-1][1])
+                    grounds = [] if dangles else self._verifier.support(sentence, pieces)
                     written.append((sentence, bool(grounds)))
                     if grounds:
                         kept.append(sentence)
@@ -54,6 +52,8 @@ class ModelAnswerer:
                         yield Text(f"{sentence} ")
         except ModelError as error:
             return replace(quoted, notice=f"{error} This is the book's own wording instead.")
+        if request.stop.is_set():
+            return replace(quoted, notice="Stopped. This is the book's own wording.")
         if request.evidence[0].piece not in support:  # what is left does not reach the point
             notice = "Too little of the model's answer could be verified, so this is the book's own wording."
             return replace(quoted, notice=notice, written=tuple(written))

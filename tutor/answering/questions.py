@@ -6,8 +6,8 @@ from threading import Event as Flag
 
 from tutor.answering.answerer import Answerer, Request
 from tutor.answering.citing import cite
-from tutor.answering.coverage import MIN_CHANCE, coverage_features
-from tutor.answering.declining import decline
+from tutor.answering.coverage import is_covered
+from tutor.answering.declining import decline, is_out_of_reach
 from tutor.answering.evidence import weigh
 from tutor.records import Event, Found, Reply
 from tutor.retrieval.search import Search, Searcher
@@ -17,14 +17,11 @@ def answer_question(
     search: Search, searcher: Searcher, answerer: Answerer, stop: Flag
 ) -> Generator[Event, None, Reply]:
     evidence = weigh(search, searcher)
-    covered = searcher.scorers.chance("covered", coverage_features(search, evidence, searcher.index))
-    if covered < MIN_CHANCE and not search.names_passage:
+    if is_out_of_reach(search, searcher.index) or not is_covered(search, evidence, searcher):
         reply = decline(search, searcher.index)
     else:
         best = evidence[0].piece
-        yield Found(
-            tuple(replace(s, support=(best.text,)) for s in search.sources if s.passage == best.passage)
-        )
+        yield Found(tuple(replace(s, support=(best.text,)) for s in search.sources if s.passage == best.passage))
         draft = yield from answerer.answer(Request(search, evidence, stop))
         reply = cite(draft, search.sources, searcher.index.book)
     return replace(reply, searched_for=search.query.text)

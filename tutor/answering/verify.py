@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import eq
 
 from tutor.answering.evidence import Piece
 from tutor.models.encoders import Entailer
-from tutor.retrieval.terms import terms
+from tutor.retrieval.terms import STOP_WORDS, WORD, terms
 
 _PREMISES = 3
+_SWAP_SURROUNDINGS = 3
 _MIN_ENTAILMENT = 0.9
 _MIN_SHARED_TERMS = 0.8
 _NUMBER = re.compile(
@@ -33,6 +35,8 @@ class Verifier:
         for piece in pieces:
             if _squeezed(sentence) in (_squeezed(piece.text), _squeezed(piece.standalone)):
                 return [piece]
+        if _swaps_a_word(sentence, " ".join(piece.standalone for piece in pieces)):
+            return []
         neighbours = [[a, b] for a, b in pairwise(pieces) if a.passage == b.passage]
         groups = [[piece] for piece in pieces] + neighbours
         premises = [(" ".join(piece.standalone for piece in group), group) for group in groups]
@@ -60,9 +64,7 @@ def _has_details(premise: str, sentence: str) -> bool:
     return (
         _numbers(sentence) <= _numbers(premise)
         and all(name.lower() in names for name in _IDENTIFIER.findall(sentence))
-        and all(
-            _squeezed(code or formula) in _squeezed(premise) for code, formula in _FORMULA.findall(sentence)
-        )
+        and all(_squeezed(code or formula) in _squeezed(premise) for code, formula in _FORMULA.findall(sentence))
         and (not _NEGATION.search(sentence.lower()) or bool(_NEGATION.search(premise.lower())))
     )
 
@@ -71,6 +73,25 @@ def _keeps_order(sentence: str, premise: str) -> bool:
     """Swapping two names or numbers keeps every word and fools the entailment model, yet reverses the claim."""
     remaining = iter(_landmarks(premise))
     return all(mark in remaining for mark in dict.fromkeys(_landmarks(sentence)))
+
+
+def _swaps_a_word(sentence: str, passage: str) -> bool:
+    """Whether one of the passage's words stands where, going by the words around it, the passage has another."""
+    claim, text = WORD.findall(sentence.lower()), WORD.findall(passage.lower())
+
+    def surroundings(here: int, there: int) -> int:
+        sides = [(claim[:here][::-1], text[:there][::-1]), (claim[here + 1 :], text[there + 1 :])]
+        return sum(sum(takewhile(bool, map(eq, ours, theirs))) for ours, theirs in sides)
+
+    for here, word in enumerate(claim):
+        if word in text and word not in STOP_WORDS:
+            # A word that only moved a step or two ("sigmoid's derivative") has not taken another's place.
+            near = [word in text[max(0, there - 2) : there + 3] for there in range(len(text))]
+            fits = [(surroundings(here, there), near[there]) for there, other in enumerate(text) if terms(other)]
+            fit, is_same_word = max(fits, default=(0, True))
+            if fit >= _SWAP_SURROUNDINGS and not is_same_word:
+                return True
+    return False
 
 
 def _landmarks(text: str) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tutor.config import MAX_MESSAGE_CHARACTERS
 from tutor.errors import TutorError
 from tutor.ingest.book import bare
 from tutor.storage import read_json_lines
@@ -53,6 +54,8 @@ def read_questions(path: Path) -> list[Question]:
             is_valid, expected = _FIELDS[name]
             if not is_valid(value):
                 raise TutorError(f'{path}, line {number}: "{name}" must be {expected}.')
+        if max(map(len, [row["question"], *(row.get("history") or [])])) > MAX_MESSAGE_CHARACTERS:
+            raise TutorError(f"{path}, line {number}: a message is over {MAX_MESSAGE_CHARACTERS:,} characters.")
         questions.append(Question(row.get("id", number), **given))  # type: ignore[arg-type]
     if not questions:
         raise TutorError(f"{path} holds no questions.")

@@ -42,9 +42,7 @@ class _Exportable(torch.nn.Module):
 
 def convert(source: Path, target: Path, embeds: bool) -> None:
     loader = SentenceTransformer if embeds else CrossEncoder
-    original = loader(
-        str(source), device="cpu", local_files_only=True, model_kwargs={"attn_implementation": "eager"}
-    )
+    original = loader(str(source), device="cpu", local_files_only=True, model_kwargs={"attn_implementation": "eager"})
     target.mkdir()
     original.tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"))
     full, model = target / "full.onnx", target / "model.onnx"
@@ -59,9 +57,7 @@ def convert(source: Path, target: Path, embeds: bool) -> None:
         dynamo=False,
     )
     # Seven-bit weights (reduce_range) cannot overflow on processors without VNNI.
-    quantize_dynamic(
-        full, model, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
-    )
+    quantize_dynamic(full, model, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
     if not _agrees(original, Network(target), embeds):
         full.replace(model)
         if not _agrees(original, Network(target), embeds):

@@ -20,9 +20,7 @@ def model_folder(name: str, report: Report) -> Path:
     from huggingface_hub import snapshot_download
 
     def snapshot(**options: Any) -> Path:
-        return Path(
-            snapshot_download(name, allow_patterns=_FILES, ignore_patterns=_OTHER_RUNTIMES, **options)
-        )
+        return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=_OTHER_RUNTIMES, **options))
 
     try:
         folder = snapshot(local_files_only=True)
@@ -56,9 +54,7 @@ def _progress_bar(name: str, report: Report) -> type:
     class Bar(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
             options.pop("name", None)
-            super().__init__(
-                *args, **{**options, "file": io.StringIO(), "mininterval": 0.5, "disable": False}
-            )
+            super().__init__(*args, **{**options, "file": io.StringIO(), "mininterval": 0.5, "disable": False})
 
         def display(self, *args: Any, **options: Any) -> None:
             if self.unit == "B" and self.n and self.total:

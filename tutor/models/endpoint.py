@@ -34,22 +34,16 @@ class EndpointWriter:
         try:
             work.result()
         except TimeoutError as error:
-            raise self._error(
-                f"did not finish within {self._settings.timeout:g} seconds (TUTOR_TIMEOUT)"
-            ) from error
+            raise self._error(f"did not finish within {self._settings.timeout:g} seconds (TUTOR_TIMEOUT)") from error
         except httpx.HTTPStatusError as error:
             status = f"{error.response.status_code} {error.response.reason_phrase}"
-            raise self._error(
-                f"answered {status}. Check TUTOR_ENDPOINT, TUTOR_MODEL and TUTOR_API_KEY"
-            ) from error
+            raise self._error(f"answered {status}. Check TUTOR_ENDPOINT, TUTOR_MODEL and TUTOR_API_KEY") from error
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise self._error("could not be reached. Check that it is running") from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise self._error("did not answer as an OpenAI-compatible server does") from error
 
-    async def _until(
-        self, stopped: Callable[[], bool], messages: Messages, chunks: SimpleQueue[str | None]
-    ) -> None:
+    async def _until(self, stopped: Callable[[], bool], messages: Messages, chunks: SimpleQueue[str | None]) -> None:
         """Cancelling closes the connection, which makes the server stop too, even before its first word."""
         request = asyncio.create_task(self._stream(messages, chunks))
         async with asyncio.timeout(self._settings.timeout):

@@ -14,21 +14,21 @@ Model = TypeVar("Model")
 
 class Models:
     def __init__(self, settings: Settings, report: Report = silent) -> None:
-        self._settings, self.report = settings, report
+        self.settings, self.report = settings, report
         self._loaded: dict[str, Any] = {}
         self._locks: dict[str, Lock] = {}
 
     def embedder(self) -> Embedder:
-        return self._once("embedder", lambda: Embedder(self._settings.cache, self.report))
+        return self._once("embedder", lambda: Embedder(self.settings.cache, self.report))
 
     def reranker(self) -> Reranker:
-        return self._once("reranker", lambda: Reranker(self._settings.cache, self.report))
+        return self._once("reranker", lambda: Reranker(self.settings.cache, self.report))
 
     def entailer(self) -> Entailer:
-        return self._once("entailer", lambda: Entailer(self._settings.cache, self.report))
+        return self._once("entailer", lambda: Entailer(self.settings.cache, self.report))
 
     def writer(self) -> Writer:
-        return self._once("writer", lambda: load_writer(self._settings, self.report))
+        return self._once("writer", lambda: load_writer(self.settings, self.report))
 
     def _once(self, name: str, load: Callable[[], Model]) -> Model:
         with self._locks.setdefault(name, Lock()):

@@ -46,9 +46,7 @@ class LocalWriter:
 
         def generate() -> None:
             try:
-                prompt = self.tokenizer.apply_chat_template(
-                    messages, add_generation_prompt=True, return_tensors="pt"
-                )
+                prompt = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
                 self.model.generate(
                     **prompt.to(self.device),
                     max_new_tokens=MAX_NEW_TOKENS,

@@ -1,6 +1,8 @@
 """All that search needs to know about the material."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +37,11 @@ class QuestionBank:
         self.vectors = vectors
         self.sizes = [len(phrasings(entry)) for entry in entries]
         self._starts = np.cumsum([0, *self.sizes[:-1]])
-        self.terms = [terms(" ".join(phrasings(entry))) for entry in entries]
+        asks = [[terms(ask) for ask in phrasings(entry)] for entry in entries]
+        self.terms = [list(chain.from_iterable(own)) for own in asks]
+        self._asks = [[set(ask) for ask in own] for own in asks]
         self.keywords = KeywordIndex(self.terms)
+        self.term_counts = Counter(term for entry in self.terms for term in entry)
         centres = np.add.reduceat(vectors, self._starts)
         self._centres = centres / np.linalg.norm(centres, axis=1, keepdims=True)
 
@@ -44,6 +49,11 @@ class QuestionBank:
         """For each entry: half its closest phrasing, half the gist of them all."""
         closest = np.maximum.reduceat(np.einsum("ij,j->i", self.vectors, vector), self._starts)
         return (closest + np.einsum("ij,j->i", self._centres, vector)) / 2
+
+    def same_words(self, wanted: list[str], entries: Iterable[int]) -> float:
+        """The best overlap (Jaccard) between the terms and any one phrasing of these entries."""
+        own = set(wanted)
+        return max(len(own & ask) / (len(own | ask) or 1) for entry in entries for ask in self._asks[entry])
 
 
 class Index:
@@ -70,9 +80,7 @@ class Index:
         self.speller = Speller([*written, *(passage.text for passage, _ in added)])
 
     @classmethod
-    def of_book(
-        cls, book: Book, embedder: Embedder, folder: Path, use_cards: bool, report: Report
-    ) -> "Index":
+    def of_book(cls, book: Book, embedder: Embedder, folder: Path, use_cards: bool, report: Report) -> "Index":
         return cls(book, cached_vectors(book_texts(book), embedder, folder, report), use_cards)
 
 

@@ -13,10 +13,13 @@ from tutor.retrieval.terms import WORD, labels, terms
 
 _MAX_WORDS = 80
 _MAX_TOPIC_WORDS = 6
-_POINTS_BACK = re.compile(
-    r"\b(it|its|that|this|they|them|their|those|these|mine|one|ones|there|too|else)\b", re.I
-)
+_POINTS_BACK = re.compile(r"\b(it|its|that|this|they|them|their|those|these|mine|one|ones|there|too|else)\b", re.I)
 _CARRIES_ON = re.compile(r"\W*(ok\W+)?(and|so|but|then|also|(what|how) (about|if))\b", re.I)
+_PLEASE_EXPLAIN = re.compile(
+    r"^((can|could) (you|u) )?(please )?(explain|describe|define|teach me( about)?|tell me about)( to me)? "
+    r"(?!how|why|what)",
+    re.I,
+)
 _NEW_TOPIC = re.compile(
     r"^.{0,20}?\b((different|new|another|other|separate|next) (topic|question|subject)|unrelated( question)?"
     r"|(switching|changing|change of) (topics?|gears|the subject|subject)|moving on|never ?mind|forget that)\b\W*",
@@ -51,11 +54,7 @@ class Query:
     def next_topic(self, answered_from: Passage) -> Topic:
         """Keeps the question's words that the passage shares: those name the subject."""
         shared = set(terms(searchable(answered_from)))
-        words = [
-            word
-            for word in re.findall(r"[Oo]ption [a-dA-D]\b|[\w-]+", self.text)
-            if shared & set(terms(word))
-        ]
+        words = [word for word in re.findall(r"[Oo]ption [a-dA-D]\b|[\w-]+", self.text) if shared & set(terms(word))]
         named = " ".join(list(dict.fromkeys(words))[:_MAX_TOPIC_WORDS])
         if not set(terms(named)) & set(terms(answered_from.heading)):
             named = f"{answered_from.heading.partition(' (')[0]} {named}"
@@ -79,22 +78,17 @@ class QueryReader:
 
     def _query(self, question: str, topic: Topic | None) -> Query:
         text = f"{topic.words}: {question}" if topic else question
-        vector = self._embedder.embed([text])[0]
+        # "Explain" would otherwise outweigh a one-word subject, and match the section on writing explanations.
+        vector = self._embedder.embed([_PLEASE_EXPLAIN.sub("what is ", text)])[0]
         cards = self._index.cards
-        return Query(
-            question, topic, text, vector, cards.similarity(vector), cards.keywords.scores(set(terms(text)))
-        )
+        return Query(question, topic, text, vector, cards.similarity(vector), cards.keywords.scores(set(terms(text))))
 
     def follow_up_features(self, alone: Query, topic: Topic) -> Features:
         index, keywords = self._index, self._index.keywords
-        here = [
-            row for row, passage in enumerate(index.passages) if passage.headings == topic.passage.headings
-        ]
+        here = [row for row, passage in enumerate(index.passages) if passage.headings == topic.passage.headings]
         topic_terms = {term for row in here for term in terms(searchable(index.passages[row]))}
         bm25, cosines = keywords.scores(alone.terms), np.einsum("ij,j->i", index.vectors, alone.vector)
-        elsewhere = [
-            keywords.rarity(term) for term in alone.terms if term in keywords and term not in topic_terms
-        ]
+        elsewhere = [keywords.rarity(term) for term in alone.terms if term in keywords and term not in topic_terms]
         short = len(WORD.findall(alone.question)) <= 12
         features = {
             "points back": float(short and bool(_POINTS_BACK.search(alone.question))),

@@ -20,6 +20,7 @@ from tutor.retrieval.vectors import nearest
 KEEP = 5
 WIDE = 50
 RERANKED = 8
+_CARD_FAVOURITES = 3
 _READ_CHARACTERS = 600
 
 
@@ -80,9 +81,7 @@ class Searcher:
             Hit(Source(passages[row], _placings(row, stages)), features[row], chance)
             for row, chance in list(stages["final"].items())[:top]
         ]
-        return Search(
-            query, hits, {name: [passages[row] for row in ranked] for name, ranked in stages.items()}
-        )
+        return Search(query, hits, {name: [passages[row] for row in ranked] for name, ranked in stages.items()})
 
     def _by_cards(self, query: Query) -> dict[int, float]:
         """Passages by their closest study card: a way in for a learner who lacks the book's words."""
@@ -92,10 +91,9 @@ class Searcher:
     def _candidates(self, query: Query, stages: Mapping[str, dict[int, float]], count: int) -> list[int]:
         """The head of the fused list, but never without a stage's own favourite or the current topic."""
         favourites = [row for ranked in stages.values() for row in list(ranked)[:1]]
-        on_topic = [
-            row for row in stages["rrf"] if query.topic and self.index.passages[row] == query.topic.passage
-        ]
-        return list(dict.fromkeys([*favourites, *on_topic, *stages["rrf"]]))[:count]
+        on_topic = [row for row in stages["rrf"] if query.topic and self.index.passages[row] == query.topic.passage]
+        by_cards = list(stages.get("cards", {}))[:_CARD_FAVOURITES]
+        return list(dict.fromkeys([*favourites, *on_topic, *by_cards, *stages["rrf"]]))[:count]
 
     def _extract(self, query: Query, passage: Passage) -> str:
         """The part of a passage that the cross-encoder reads. Its time grows with every word."""
@@ -107,13 +105,9 @@ class Searcher:
             if size < _READ_CHARACTERS:
                 kept.append(position)
                 size += len(pieces[position])
-        return f"{passage.heading}. " + " ".join(pieces[position] for position in sorted(kept)).replace(
-            "**", ""
-        )
+        return f"{passage.heading}. " + " ".join(pieces[position] for position in sorted(kept)).replace("**", "")
 
-    def _features(
-        self, query: Query, row: int, bm25: np.ndarray, stages: Mapping[str, dict[int, float]]
-    ) -> Features:
+    def _features(self, query: Query, row: int, bm25: np.ndarray, stages: Mapping[str, dict[int, float]]) -> Features:
         index, passage = self.index, self.index.passages[row]
         logits, cosine = stages["cross_encoder"], float(index.vectors[row] @ query.vector)
         features = {
@@ -133,6 +127,7 @@ class Searcher:
                 "card": closest[0],
                 "card behind best": closest[0] - query.card_similarity.max(),
                 "next cards behind best": closest[:3].mean() - query.card_similarity.max(),
+                "card's very words": index.cards.same_words(query.terms, cards),
                 "card words": query.card_keywords[cards].max() / (query.card_keywords.max() + 1),
             }
         return features

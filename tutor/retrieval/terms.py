@@ -13,9 +13,10 @@ ll m me mine my myself of ok okay on or our please pls re s she should so some s
 the their them then there these they thing this those to too u um umm us ve very was we were what whats when
 where which while who why will with would you your yours
 """
-_ASKING_WORDS = (
-    "describe exactly explain give know like lol mean really show supposed teach tell tho walk want"
-)
+_ASKING_WORDS = """
+basically briefly describe eli5 exactly explain give intuition know like lol mean really show supposed teach tell tho
+walk want
+"""
 STOP_WORDS = frozenset(_FUNCTION_WORDS.split() + _ASKING_WORDS.split())
 
 WORD = re.compile(r"\d+(?:[.,]\d+)+|\de-\d+|\w+")
@@ -40,9 +41,5 @@ def _word_terms(word: str) -> tuple[str, ...]:
     parts = _PART.findall(word) if word.isascii() and not word[0].isdigit() else []
     words = dict.fromkeys([whole, *(part.lower() for part in parts if len(part) > 2)])
     # The book spells both ways ("normalize", "organise"), and so do learners.
-    kept = [
-        re.sub(r"(?<=\w{3})is(?=(e[ds]?|ers?|ing|ations?)$)", "iz", w)
-        for w in words
-        if w and w not in STOP_WORDS
-    ]
+    kept = [re.sub(r"(?<=\w{3})is(?=(e[ds]?|ers?|ing|ations?)$)", "iz", w) for w in words if w and w not in STOP_WORDS]
     return tuple(Stemmer.Stemmer("english", 0).stemWords(kept))

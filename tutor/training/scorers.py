@@ -96,9 +96,7 @@ def fit(examples: list[tuple[Features, bool]]) -> dict[str, float]:
 
 
 def tuning_questions() -> list[Question]:
-    return [
-        question for path in sorted((CORPUS / "tuning").glob("*.jsonl")) for question in read_questions(path)
-    ]
+    return [question for path in sorted((CORPUS / "tuning").glob("*.jsonl")) for question in read_questions(path)]
 
 
 def fit_scorers(settings: Settings, models: Models, questions: list[Question]) -> Scorers:
@@ -117,9 +115,7 @@ def fit_scorers(settings: Settings, models: Models, questions: list[Question]) -
         for decision, examples_for, with_history in stages:
             models.report(f"Fitting “{decision}” {'with' if use_cards else 'without'} cards")
             cases = [(q, _topic(q.history, searcher)) for q in questions if with_history or not q.history]
-            examples = [
-                example for example in examples_for(cases, searcher) if ("card" in example[0]) == use_cards
-            ]
+            examples = [example for example in examples_for(cases, searcher) if ("card" in example[0]) == use_cards]
             scorers.weights[scorer_name(decision, examples[0][0])] = fit(examples)
     return scorers
 
@@ -142,5 +138,10 @@ def build_index(models: Models) -> None:
 if __name__ == "__main__":
     shared = Models(Settings(), print)
     build_index(shared)
+    for encoder in (
+        shared.embedder(),
+        shared.reranker(),
+    ):  # each stage of the fit repeats the searches before it
+        encoder.network.remember()
     fitted = fit_scorers(Settings(), shared, tuning_questions())
     WEIGHTS_FILE.write_text(json.dumps(fitted.weights, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -1,0 +1,38 @@
+"""Sets chosen pieces of the book as Markdown, marking what was left out."""
+
+import re
+from dataclasses import replace
+from itertools import groupby
+from textwrap import dedent
+
+from tutor.answering.evidence import Piece
+from tutor.ingest.blocks import Block, join_blocks
+
+
+def excerpt(pieces: list[Piece]) -> str:
+    """Markdown in the book's order. Pieces from several sections go under their headings."""
+    passages = list(dict.fromkeys(piece.passage for piece in pieces))
+    several = len({passage.headings for passage in passages}) > 1
+    blocks = []
+    for before, passage in zip([None, *passages], passages, strict=False):
+        own = sorted((piece for piece in pieces if piece.passage == passage), key=lambda piece: piece.place)
+        is_new_section = not before or before.headings != passage.headings
+        if is_new_section and (several or own[0].block.kind == "heading"):
+            blocks.append(Block("paragraph", f"**{passage.heading}**"))
+        body = (piece for piece in own if piece.block.kind != "heading")
+        blocks += [_shorten(list(group)) for _, group in groupby(body, key=lambda piece: piece.place[0])]
+    return join_blocks(blocks)
+
+
+def _shorten(kept: list[Piece]) -> Block:
+    block = kept[0].block
+    if len(kept) == len(block.pieces):
+        return block
+    if block.kind == "table":
+        return replace(block, body="\n".join(piece.text for piece in kept))
+    parts = [block.label] if block.label and kept[0].place[1] else []
+    for before, piece in zip([None, *kept], kept, strict=False):
+        if (piece.place[1] > before.place[1] + 1) if before else parts:
+            parts.append(re.split(r"\S", piece.text)[0] + "# …" if block.kind == "code" else "…")
+        parts.append(piece.text)
+    return replace(block, body=dedent("\n".join(parts)) if block.kind == "code" else " ".join(parts))
