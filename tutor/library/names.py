@@ -1,0 +1,58 @@
+"""A file is identified by its path, and shown by the shortest ending of it that is unique."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+
+from tutor.errors import TutorError
+from tutor.ingest.book import DOCUMENTS
+
+
+def shown_names(paths: Iterable[Path]) -> dict[Path, str]:
+    options = {path: _endings(path) for path in paths}
+    uses = Counter([*DOCUMENTS, *(ending for endings in options.values() for ending in endings)])
+    return {
+        path: next((ending for ending in endings if uses[ending] == 1), legible(path))
+        for path, endings in options.items()
+    }
+
+
+def matches(name: str, paths: Iterable[Path]) -> list[Path]:
+    """The file with this shown name, path or ending, or all the files in the folder at this path."""
+    if name in DOCUMENTS:
+        raise TutorError(f"The {name} is part of the tutor and cannot be removed.")
+    names = shown_names(paths)
+    place, ending = absolute(name), _composed(legible(PurePath(name)))
+    found = (
+        [path for path, shown in names.items() if shown == ending]
+        or [path for path in names if ending in _endings(path)]
+        or [path for path in names if path == place]
+    )
+    if len(found) > 1:
+        listed = "".join(f"\n  {names[path]}" for path in found)
+        raise TutorError(f"“{ending}” matches {len(found)} files, so nothing was removed. Name one of:{listed}")
+    if name.strip() and (found := found or [path for path in names if place in path.parents]):
+        return found
+    raise TutorError(f"No added file is called “{ending}”. `tutor sources` lists them.")
+
+
+def absolute(path: str | Path) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (pathlib's raise on odd names and loops)
+
+
+def legible(path: PurePath) -> str:
+    """The path on one line. Bytes that are no text, and control characters, are shown as escapes."""
+    return "".join(
+        ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in path.as_posix()
+    )
+
+
+def _endings(path: PurePath) -> list[str]:
+    return [_composed(legible(PurePath(*path.parts[start:]))) for start in reversed(range(len(path.parts)))]
+
+
+def _composed(text: str) -> str:
+    """macOS may store é as two characters, and a learner types one."""
+    return unicodedata.normalize("NFC", text)
