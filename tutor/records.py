@@ -41,6 +41,10 @@ class Passage:
         return self.headings[-1] if self.headings else self.document
 
     @property
+    def searchable(self) -> str:
+        return f"{self.section}\n{self.text}"
+
+    @property
     def citation(self) -> str:
         page = f", p. {self.page}" if self.page else ""
         return " › ".join([self.document, *self.headings]) + page

@@ -1,6 +1,7 @@
 """Replies about the material itself: greetings, its contents, and whole sections."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 
 from tutor.answering.answerer import Draft
@@ -83,6 +84,7 @@ def find_section(name: str, index: Index) -> list[Passage]:
     return [passage for passage in found if passage.document == found[0].document]
 
 
+@lru_cache(maxsize=50_000)
 def _names(heading: str) -> set[str]:
     label, title = [], heading
     if numbered := re.match(r"(S\d+|Step \d+|Option [A-D])\b\W*(.*)", heading):
@@ -98,7 +100,7 @@ def _no_such_part(name: str, index: Index) -> Reply | None:
 
 
 def _help(index: Index, abilities: list[str]) -> Reply:
-    sections = len({(passage.document, passage.headings) for passage in index.passages})
+    sections = len({(passage.document, passage.headings) for passage in index.book.passages})
     can = [
         "**Ask** in your own words, and follow up: “explain KV cache”, then “why is it memory-bound?”",
         "**Read**: “what do you cover?”, “summarise S7”, “show me Step 8”",
@@ -118,7 +120,7 @@ def _contents(index: Index) -> Reply:
         for top, below in groupby(list(passages)[1:], key=lambda passage: passage.headings[0]):
             topics = dict.fromkeys(passage.heading.partition(" (")[0] for passage in below if passage.headings[1:])
             lines.append(f"- {top}" + (f": {'; '.join(topics)}" if topics else ""))
-    if added := list(dict.fromkeys(p.document for p in index.passages if p.document not in DOCUMENTS)):
+    if added := [document for document in index.documents if document not in DOCUMENTS]:
         lines += ["", "**Your own material**", "", *(f"- `{document}`" for document in added[:20])]
         lines += [f"- and {len(added) - 20} more"] if len(added) > 20 else []
     return Reply("\n".join(lines).strip() + "\n\nThe main book that these texts refer to is not included.")

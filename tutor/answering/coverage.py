@@ -7,7 +7,7 @@ import numpy as np
 
 from tutor.answering.evidence import Evidence
 from tutor.records import Gap
-from tutor.retrieval.index import Index, searchable
+from tutor.retrieval.index import Index
 from tutor.retrieval.scorers import Features
 from tutor.retrieval.search import Search, Searcher
 from tutor.retrieval.terms import terms
@@ -36,7 +36,7 @@ def _names_a_subject(search: Search, index: Index) -> bool:
 def coverage_features(search: Search, evidence: list[Evidence], index: Index) -> Features:
     query, best = search.query, search.hits[0]
     own_terms = list(dict.fromkeys(terms(query.question)))
-    in_passage = set(terms(searchable(best.passage)))
+    in_passage = set(terms(best.passage.searchable))
     unknown = [term for term in own_terms if term not in index.keywords]
     features = {
         "passage": best.chance,
@@ -49,6 +49,8 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
         "unknown terms": len(unknown) / (len(own_terms) or 1),
         "terms": float(np.log1p(len(own_terms))),
         "follow-up": float(query.topic is not None),
+        "follow-up with unknown terms": (query.topic is not None) * len(unknown) / (len(own_terms) or 1),
+        "terms found": float(np.log1p(len(in_passage.intersection(own_terms)))),
     }
     if cards := index.cards_of.get(best.passage):
         similarity = index.gaps.similarity(query.vector)
@@ -69,6 +71,7 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
             "gap's very words": index.gaps.same_words(query.terms, closest),
             "terms in cards": index.keywords.share_found(own_terms, in_cards) if own_terms else 1.0,
             "terms in no card": len(never_asked) / (len(own_terms) or 1),
+            "follow-up with terms in no card": (query.topic is not None) * len(set(own_terms) - in_cards) ** 0.5,
             "terms only in gaps": float(any(term in index.gaps.keywords for term in never_asked)),
             "named gap ahead of cards": max(0.0, named - best.features["card"] + 0.15),
             "gap ahead of cards": max(0.0, float(gap_similarity[0] - query.card_similarity.max())),

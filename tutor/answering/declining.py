@@ -8,19 +8,19 @@ from tutor.answering.coverage import is_named
 from tutor.answering.evidence import pieces_of, quotes
 from tutor.records import Gap, Passage, Reply, Source
 from tutor.retrieval.index import Index
+from tutor.retrieval.scope import PAGE
 from tutor.retrieval.search import Search
 
 _NEAREST = 3
 # A specific reason is itself a claim about the book, so it needs a close match.
 _CLOSE_WHEN_NAMED = 0.5
 _CLOSE = 0.68
-_PAGE = re.compile(r"\b(?:pages?|pg\.?|pp?\.)\s*(\d+)\b", re.I)
 
 
 def is_out_of_reach(search: Search, index: Index) -> bool:
     """It asks for a page of the main book, or for a section that has no text."""
     best = search.hits[0].passage
-    return best in index.book.passages and (bool(_PAGE.search(search.query.question)) or _is_empty(best))
+    return best in index.book.passages and (bool(PAGE.search(search.query.question)) or _is_empty(best))
 
 
 def _is_empty(passage: Passage) -> bool:
@@ -31,6 +31,10 @@ def decline(search: Search, index: Index) -> Reply:
     gap = _matching_gap(search, index)
     mention = _mention(gap, index) if gap and gap.kind != "unanswered" else None
     parts = [_reason(gap, search.query.question)]
+    if index.has_added:
+        parts[0] += " I found no answer in your own material either."
+    elif "main book" in parts[0]:
+        parts[0] += " If you own it, add it under Material, or with `tutor add`."
     if mention:
         parts.append(f"It says only:\n\n> {mention[1]}")
     cited = [mention[0]] if mention else []
@@ -56,7 +60,7 @@ def _reason(gap: Gap | None, question: str) -> str:
             return f"The book does not cover that: its section “{gap.section}” is empty of prose."
         case Gap(kind="unanswered"):
             return f"The book does not cover that: “{gap.section}” leaves such questions for you to answer."
-    if page := _PAGE.search(question):
+    if page := PAGE.search(question):
         return f"Page {page[1]} is in the main book, which I do not have."
     return "The book does not cover that, so I will not guess."
 
@@ -67,7 +71,7 @@ def _matching_gap(search: Search, index: Index) -> Gap | None:
     similarity = index.gaps.similarity(search.query.vector)
     if _is_empty(best := search.hits[0].passage):
         return next((gap for gap in index.book.gaps if gap.kind == "empty" and gap.section == best.heading), None)
-    if page := _PAGE.search(search.query.question):
+    if page := PAGE.search(search.query.question):
         return next((gap for gap in index.book.gaps if page[1] in re.findall(r"\d{3}", gap.where)), None)
     for row in np.argsort(-similarity)[:3]:
         gap = index.book.gaps[row]

@@ -16,7 +16,7 @@ from tutor.retrieval.search import Hit, Search, Searcher
 from tutor.retrieval.terms import terms
 
 _PASSAGES = 3
-_MIN_PASSAGE_CHANCE = 0.04
+_MIN_SHARE_OF_BEST = 0.08
 _READ_CLOSELY = 14
 _CODE_WORDS = re.compile(r"\b(code|snippet|listing|lines?|syntax|implement\w*|pytorch|call|command)s?\b", re.I)
 _CODE_TEXT = re.compile(r"\w_\w|[a-z]\.[a-z]{2}|\w[(\[]|[=@`]|[a-z][A-Z][a-z]|\b[a-zA-Z]{1,2}\d\b")
@@ -76,7 +76,7 @@ def asks_for_code(question: str) -> bool:
 def weigh(search: Search, searcher: Searcher) -> list[Evidence]:
     """The likeliest pieces, best first."""
     query = search.query
-    hits = [*search.hits[:1], *(hit for hit in search.hits[1:_PASSAGES] if hit.chance > _MIN_PASSAGE_CHANCE)]
+    hits = [hit for hit in search.hits[:_PASSAGES] if hit.chance >= _MIN_SHARE_OF_BEST * search.hits[0].chance]
     candidates = [(piece, _features(piece, hit, search, searcher)) for hit in hits for piece in pieces_of(hit.passage)]
     candidates = sorted(candidates, key=lambda candidate: -_promise(candidate[1]))[:_READ_CLOSELY]
     texts = [f"{piece.passage.heading}. {piece.standalone}" for piece, _ in candidates]
@@ -108,6 +108,7 @@ def _features(piece: Piece, hit: Hit, search: Search, searcher: Searcher) -> Fea
         "specific terms": keywords.share_found(specific, own),
         "opens": float(piece.place[0] == 1),
         "opens, and the question is broad": float(piece.place[0] == 1 and not specific),
+        "said before": float(query.topic is not None and piece.text in query.topic.said),
         "heading": float(is_heading),
         "code": float(is_code),
         "code, as asked": float(is_code and asks_for_code(query.question)),
@@ -127,7 +128,7 @@ def _cited_by(piece: Piece, support: tuple[str, ...]) -> float:
 
 
 def _card_features(query: Query, cards: list[int], cites: np.ndarray) -> Features:
-    similarity = query.card_similarity[cards]
+    similarity = (query.card_similarity[cards] + query.own_card_similarity[cards]) / 2
     words = query.card_keywords[cards] / (query.card_keywords[cards].max() + 1)
     votes = np.exp(15 * (similarity + words / 6))
     return {

@@ -8,7 +8,7 @@ from tutor.answering.answerer import Answerer, Request
 from tutor.answering.citing import cite
 from tutor.answering.coverage import is_covered
 from tutor.answering.declining import decline, is_out_of_reach
-from tutor.answering.evidence import weigh
+from tutor.answering.evidence import Evidence, weigh
 from tutor.records import Event, Found, Reply
 from tutor.retrieval.search import Search, Searcher
 
@@ -16,12 +16,25 @@ from tutor.retrieval.search import Search, Searcher
 def answer_question(
     search: Search, searcher: Searcher, answerer: Answerer, stop: Flag
 ) -> Generator[Event, None, Reply]:
-    evidence = weigh(search, searcher)
-    if is_out_of_reach(search, searcher.index) or not is_covered(search, evidence, searcher):
+    answerable = _answerable(search, searcher)
+    if answerable is None:
         reply = decline(search, searcher.index)
     else:
+        search, evidence = answerable
         best = evidence[0].piece
         yield Found(tuple(replace(s, support=(best.text,)) for s in search.sources if s.passage == best.passage))
         draft = yield from answerer.answer(Request(search, evidence, stop))
         reply = cite(draft, search.sources, searcher.index.book)
     return replace(reply, searched_for=search.query.text)
+
+
+def _answerable(search: Search, searcher: Searcher) -> tuple[Search, list[Evidence]] | None:
+    if not is_out_of_reach(search, searcher.index):
+        evidence = weigh(search, searcher)
+        if is_covered(search, evidence, searcher):
+            return search, evidence
+    # Where the built-in book stops, the learner's own material may go on.
+    added = [hit for hit in search.hits if hit.passage not in searcher.index.book.passages]
+    if added and added[0] is not search.hits[0]:
+        return _answerable(replace(search, hits=added, names_passage=False), searcher)
+    return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator, Iterable
 from dataclasses import replace
+from itertools import chain
 
 from tutor.answering.answerer import Draft, Request
 from tutor.answering.evidence import Evidence, Piece, pieces_of
@@ -12,8 +13,8 @@ from tutor.retrieval.search import Search
 from tutor.retrieval.terms import terms
 
 BUDGET_WORDS = 75
-_MIN_CHANCE = 0.04
-_MIN_CHANCE_ELSEWHERE = 0.25
+_MIN_SHARE_OF_BEST = 0.05
+_MIN_SHARE_ELSEWHERE = 0.5
 _SHORT_LISTING_WORDS = 45
 _SOLUTION_LINES = 2
 LEANS_ON_PREVIOUS = re.compile(
@@ -40,13 +41,14 @@ def choose(search: Search, evidence: list[Evidence]) -> list[Piece]:
     evidence = _without_spoilers(question, evidence)
     best = evidence[0].piece
     # Where search and the closer reading disagree, the learner sees the best of each.
-    first = next((item.piece for item in evidence if item.piece.passage == search.hits[0].passage), best)
+    top_section = search.hits[0].passage.section
+    first = next((item.piece for item in evidence if item.piece.passage.section == top_section), best)
     chosen = _with_context(best) + _with_context(first)
     if _COMPARES.search(question):
         chosen += _other_side(search, evidence, chosen)
     if _WANTS_LISTING.search(question):
         chosen += _whole_listing(evidence)
-    wanted = [item.piece for item in evidence if item.chance > _min_chance(item.piece, best)]
+    wanted = [item.piece for item in evidence if item.chance > evidence[0].chance * _min_share(item.piece, best)]
     if _is_broad(question, best.passage):
         wanted += [
             piece for piece in pieces_of(best.passage) if piece.block.kind != "heading" and not piece.is_solution
@@ -69,10 +71,10 @@ def _without_spoilers(question: str, evidence: list[Evidence]) -> list[Evidence]
     return [item for item in evidence if item in asked or not item.piece.is_solution]
 
 
-def _min_chance(piece: Piece, best: Piece) -> float:
+def _min_share(piece: Piece, best: Piece) -> float:
     """Bringing in a heading or a second section costs the reader more than one more sentence does."""
     is_nearby = piece.passage.headings == best.passage.headings and piece.block.kind != "heading"
-    return _MIN_CHANCE if is_nearby else _MIN_CHANCE_ELSEWHERE
+    return _MIN_SHARE_OF_BEST if is_nearby else _MIN_SHARE_ELSEWHERE
 
 
 def _is_broad(question: str, passage: Passage) -> bool:
@@ -101,8 +103,11 @@ def _other_side(search: Search, evidence: list[Evidence], chosen: list[Piece]) -
     """For a comparison, the best piece that holds a word of the question that the answer lacks so far."""
     said = set(terms(" ".join(piece.standalone for piece in chosen)))
     missing = set(terms(_COMPARES.sub(" ", search.query.question))) - said
-    for piece in (item.piece for item in evidence if item.piece.block.kind != "heading"):
-        if not piece.is_solution and missing & set(terms(piece.standalone)):
+    missing -= set(terms(chosen[0].passage.heading))
+    # The other side may be a section of its own, whose opening says what it is.
+    openings = [pieces_of(hit.passage)[1:2] for hit in search.hits if missing & set(terms(hit.passage.heading))]
+    for piece in [*(item.piece for item in evidence), *chain.from_iterable(openings)]:
+        if piece.block.kind != "heading" and missing & set(terms(f"{piece.passage.heading} {piece.standalone}")):
             return _with_context(piece)
     return []
 

@@ -28,6 +28,7 @@ def add_commands(commands: Commands) -> None:
 def _with_question(parser: ArgumentParser) -> ArgumentParser:
     parser.add_argument("question", nargs="*")
     parser.add_argument("--batch", type=Path, metavar="FILE", help='one {"id", "question", "history"} object a line')
+    parser.add_argument("--source", default="", metavar="NAME", help="use only this document; see `tutor sources`")
     parser.add_argument("--json", action="store_true", help="print one JSON line for each question")
     return parser
 
@@ -51,7 +52,7 @@ def _questions(options: Namespace) -> Iterator[tuple["Tutor", "Question", dict[s
 def _ask(options: Namespace) -> int:
     for tutor, question, fields in _questions(options):
         answerer = options.answerer or tutor.settings.answerer
-        for event in tutor.reply(question.question, tutor.resume(question.history), answerer):
+        for event in tutor.reply(question.question, tutor.resume(question.history, options.source), answerer):
             match event:
                 case Found(sources=[source, *_]) if answerer == "model" and not options.batch:
                     note(f"From {source.passage.citation}:\n{source.support[0]}\n")
@@ -74,7 +75,7 @@ def _print_reply(reply: Reply, fields: dict[str, Any], as_json: bool) -> None:
 
 def _search(options: Namespace) -> int:
     for tutor, question, fields in _questions(options):
-        conversation = tutor.resume(question.history)
+        conversation = tutor.resume(question.history, options.source)
         started = time.perf_counter()
         sources = tutor.search(question.question, conversation, options.top).sources
         seconds = {"total": round(time.perf_counter() - started, 4)}

@@ -56,9 +56,16 @@ def convert(source: Path, target: Path, embeds: bool) -> None:
         opset_version=17,
         dynamo=False,
     )
-    # Seven-bit weights (reduce_range) cannot overflow on processors without VNNI.
-    quantize_dynamic(full, model, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
-    if not _agrees(original, Network(target), embeds):
+    # Quantising the products saves time. Failing that, quantising the embedding table saves memory.
+    for operator in ("MatMul", "Gather"):
+        # Seven-bit products (reduce_range) cannot overflow on processors without VNNI.
+        seven_bits = operator == "MatMul"
+        quantize_dynamic(
+            full, model, [operator], per_channel=True, reduce_range=seven_bits, weight_type=QuantType.QInt8
+        )
+        if _agrees(original, Network(target), embeds):
+            break
+    else:
         full.replace(model)
         if not _agrees(original, Network(target), embeds):
             raise ValueError("the exported model disagrees with the original")

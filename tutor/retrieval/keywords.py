@@ -23,12 +23,12 @@ class KeywordIndex:
     """rank-bm25's term weights in a sparse matrix, so that a query reads only its own terms' rows."""
 
     def __init__(self, documents: Sequence[list[str]]) -> None:
-        bm25 = Bm25(documents)
+        bm25 = Bm25(documents or [[]])  # it cannot take an empty corpus
         self.size = len(documents)
         self._rows = {term: row for row, term in enumerate(bm25.idf)}
         self._idf: dict[str, float] = bm25.idf
         rows = np.array([self._rows[term] for counts in bm25.doc_freqs for term in counts], dtype=int)
-        columns = np.repeat(np.arange(self.size), [len(counts) for counts in bm25.doc_freqs])
+        columns = np.repeat(np.arange(bm25.corpus_size), [len(counts) for counts in bm25.doc_freqs])
         count = np.array([count for counts in bm25.doc_freqs for count in counts.values()], dtype=float)
         length = np.array(bm25.doc_len)[columns] / (bm25.avgdl or 1)
         saturated = count * (bm25.k1 + 1) / (count + bm25.k1 * (1 - bm25.b + bm25.b * length))

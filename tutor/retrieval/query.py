@@ -1,20 +1,23 @@
 """A learner's question, made ready for search: spelling corrected, and joined to the topic if it follows up."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tutor.models.encoders import Embedder
 from tutor.records import Passage
-from tutor.retrieval.index import Index, searchable
+from tutor.retrieval.index import Index
 from tutor.retrieval.scorers import Features, Scorers
 from tutor.retrieval.terms import WORD, labels, terms
+from tutor.retrieval.vectors import cosines
 
 _MAX_WORDS = 80
 _MAX_TOPIC_WORDS = 6
 _POINTS_BACK = re.compile(r"\b(it|its|that|this|they|them|their|those|these|mine|one|ones|there|too|else)\b", re.I)
 _CARRIES_ON = re.compile(r"\W*(ok\W+)?(and|so|but|then|also|(what|how) (about|if))\b", re.I)
+_OPTION = re.compile(r"\boption [a-d]\b", re.I)
+_BARE_LETTER = re.compile(r"(?<=[\w,] )(?<![Oo]ption )\b[A-D]\b(?![:.]\w| ?[=(])")
 _PLEASE_EXPLAIN = re.compile(
     r"^((can|could) (you|u) )?(please )?(explain|describe|define|teach me( about)?|tell me about)( to me)? "
     r"(?!how|why|what)",
@@ -33,6 +36,12 @@ class Topic:
 
     words: str
     passage: Passage
+    said: tuple[str, ...] = ()
+    """The pieces of the last answer. A follow-up usually wants something else."""
+
+    @classmethod
+    def of(cls, passage: Passage) -> "Topic":
+        return cls(passage.heading.partition(" (")[0], passage)
 
 
 @dataclass(frozen=True)
@@ -45,20 +54,29 @@ class Query:
     """What is searched for."""
     vector: np.ndarray
     card_similarity: np.ndarray
+    own_card_similarity: np.ndarray
+    """Without the topic's words, which match all of its cards alike."""
     card_keywords: np.ndarray
 
     @property
     def terms(self) -> list[str]:
         return list(dict.fromkeys(terms(self.text)))
 
-    def next_topic(self, answered_from: Passage) -> Topic:
+    def next_topic(self, answered_from: Passage, said: tuple[str, ...]) -> Topic:
         """Keeps the question's words that the passage shares: those name the subject."""
-        shared = set(terms(searchable(answered_from)))
+        shared = set(terms(answered_from.searchable))
         words = [word for word in re.findall(r"[Oo]ption [a-dA-D]\b|[\w-]+", self.text) if shared & set(terms(word))]
         named = " ".join(list(dict.fromkeys(words))[:_MAX_TOPIC_WORDS])
-        if not set(terms(named)) & set(terms(answered_from.heading)):
-            named = f"{answered_from.heading.partition(' (')[0]} {named}"
-        return Topic(named.strip(), answered_from)
+        if not labels(named) and not set(terms(named)) & set(terms(answered_from.heading)):
+            named = f"{Topic.of(answered_from).words} {named}"
+        return Topic(named.strip(), answered_from, said)
+
+
+def _spell_out_options(question: str, topic: Topic | None) -> str:
+    """Where the capstone is the subject, "A or B" means its options."""
+    if not re.search(r"\b(options?|capstone)\b", f"{question} {topic.words if topic else ''}", re.I):
+        return question
+    return _BARE_LETTER.sub(r"option \g<0>", re.sub(r"\b([Oo]ption)s(?= [A-D]\b)", r"\1", question))
 
 
 class QueryReader:
@@ -71,23 +89,28 @@ class QueryReader:
         words = question.split()
         if len(words) > _MAX_WORDS:  # a long paste has its question at one end or the other
             words = words[: _MAX_WORDS // 2] + words[-_MAX_WORDS // 2 :]
-        alone = self._query(self._index.speller.correct(" ".join(words)), None)
+        alone = self._query(_spell_out_options(self._index.speller.correct(" ".join(words)), topic), None)
         if topic and self._scorers.chance("follows up", self.follow_up_features(alone, topic)) > 0.5:
-            return self._query(alone.question, topic)
+            joined = self._query(alone.question, topic)
+            return replace(joined, own_card_similarity=alone.card_similarity)
         return alone
 
     def _query(self, question: str, topic: Topic | None) -> Query:
-        text = f"{topic.words}: {question}" if topic else question
+        text = question
+        if topic:  # "and option B?" replaces the option that the topic names
+            subject = _OPTION.sub("", topic.words) if _OPTION.search(question) else topic.words
+            text = f"{subject}: {question}".lstrip(": ")
         # "Explain" would otherwise outweigh a one-word subject, and match the section on writing explanations.
         vector = self._embedder.embed([_PLEASE_EXPLAIN.sub("what is ", text)])[0]
         cards = self._index.cards
-        return Query(question, topic, text, vector, cards.similarity(vector), cards.keywords.scores(set(terms(text))))
+        similarity = cards.similarity(vector)
+        return Query(question, topic, text, vector, similarity, similarity, cards.keywords.scores(set(terms(text))))
 
     def follow_up_features(self, alone: Query, topic: Topic) -> Features:
         index, keywords = self._index, self._index.keywords
-        here = [row for row, passage in enumerate(index.passages) if passage.headings == topic.passage.headings]
-        topic_terms = {term for row in here for term in terms(searchable(index.passages[row]))}
-        bm25, cosines = keywords.scores(alone.terms), np.einsum("ij,j->i", index.vectors, alone.vector)
+        here = index.section_rows(topic.passage)
+        topic_terms = {term for row in here for term in terms(index.passages[row].searchable)}
+        bm25, similarity = keywords.scores(alone.terms), cosines(index.vectors, alone.vector)
         elsewhere = [keywords.rarity(term) for term in alone.terms if term in keywords and term not in topic_terms]
         short = len(WORD.findall(alone.question)) <= 12
         features = {
@@ -99,10 +122,11 @@ class QueryReader:
             "names another part": float(bool(set(labels(alone.question)) - topic_terms)),
             "best bm25": float(np.log1p(bm25.max())),
             "bm25 in topic": (bm25[here].max(initial=0) + 1) / (bm25.max() + 1),
-            "best cosine": float(cosines.max()),
-            "topic cosine": float(cosines[here].max(initial=0)),
+            "best cosine": float(similarity.max()),
+            "topic cosine": float(similarity[here].max(initial=0)),
         }
         if cards := [card for row in here for card in index.cards_of.get(index.passages[row], [])]:
             features["card"] = float(alone.card_similarity[cards].max())
+            features["card's very words"] = index.cards.same_words(alone.terms, [int(alone.card_similarity.argmax())])
             features["best card"] = float(alone.card_similarity.max())
         return features

@@ -1,7 +1,6 @@
 """Hybrid search: BM25 and vectors, fused by RRF, re-ranked by a cross-encoder."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +10,9 @@ from tutor.ingest.book import bare
 from tutor.models.encoders import Embedder, Reranker
 from tutor.records import Passage, Placing, Source
 from tutor.retrieval.fusion import rrf
-from tutor.retrieval.index import Index, searchable
+from tutor.retrieval.index import Index
 from tutor.retrieval.query import Query, QueryReader, Topic
+from tutor.retrieval.scope import scope_of
 from tutor.retrieval.scorers import Features, Scorers
 from tutor.retrieval.terms import labels, terms
 from tutor.retrieval.vectors import nearest
@@ -21,7 +21,12 @@ KEEP = 5
 WIDE = 50
 RERANKED = 8
 _CARD_FAVOURITES = 3
+_MIN_CARD_SIMILARITY = 0.25
+_CLOSE_CARD = 0.4
 _READ_CHARACTERS = 600
+
+Stages = dict[str, dict[int, float]]
+"""Each stage's scores by row, best first."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Hit:
     source: Source
     features: Features
     chance: float
-    """That this passage answers the question, if any does."""
+    """That this passage answers the question."""
 
     @property
     def passage(self) -> Passage:
@@ -42,14 +47,12 @@ class Search:
     hits: list[Hit]
     rankings: dict[str, list[Passage]]
     """Each stage's own order."""
+    names_passage: bool
+    """The question is the best passage's label, identifier or page."""
 
     @property
     def sources(self) -> tuple[Source, ...]:
         return tuple(hit.source for hit in self.hits)
-
-    @property
-    def names_passage(self) -> bool:
-        return _is_named_by(self.query.text, self.hits[0].passage)
 
 
 class Searcher:
@@ -57,16 +60,12 @@ class Searcher:
         self.index, self.embedder, self.reranker, self.scorers = index, embedder, reranker, scorers
         self.reader = QueryReader(index, embedder, scorers)
 
-    def search(self, question: str, topic: Topic | None = None, top: int = KEEP) -> Search:
-        query = self.reader.read(question, topic)
-        passages, wide = self.index.passages, max(WIDE, top)
+    def search(self, question: str, topic: Topic | None = None, top: int = KEEP, source: str = "") -> Search:
+        scope = scope_of(question, source, self.index)
+        query = self.reader.read(scope.question, topic)
+        passages = self.index.passages
         bm25 = self.index.keywords.scores(query.terms)
-        stages = {
-            "bm25": {int(row): float(bm25[row]) for row in np.argsort(-bm25)[:wide] if bm25[row] > 0},
-            "vectors": nearest(self.index.vectors, query.vector, wide),
-        }
-        if self.index.cards_of:
-            stages["cards"] = self._by_cards(query)
+        stages = self._first_stages(query, bm25, scope.rows, max(WIDE, top))
         stages["rrf"] = rrf(stages.values())
 
         rows = self._candidates(query, stages, max(RERANKED, top))
@@ -81,19 +80,35 @@ class Searcher:
             Hit(Source(passages[row], _placings(row, stages)), features[row], chance)
             for row, chance in list(stages["final"].items())[:top]
         ]
-        return Search(query, hits, {name: [passages[row] for row in ranked] for name, ranked in stages.items()})
+        rankings = {name: [passages[row] for row in ranked] for name, ranked in stages.items()}
+        return Search(query, hits, rankings, bool(named) or scope.is_page)
 
-    def _by_cards(self, query: Query) -> dict[int, float]:
-        """Passages by their closest study card: a way in for a learner who lacks the book's words."""
-        cards = enumerate(self.index.cards_of.values())
-        return _best_first({row: float(query.card_similarity[own].max()) for row, own in cards if own})
+    def _first_stages(self, query: Query, bm25: np.ndarray, rows: list[int] | None, wide: int) -> Stages:
+        index = self.index
+        allowed = np.arange(len(index.passages)) if rows is None else np.array(rows)
+        matching = allowed[bm25[allowed] > 0]
+        close = nearest(index.vectors if rows is None else index.vectors[allowed], query.vector, wide)
+        stages = {
+            "bm25": {int(row): float(bm25[row]) for row in matching[np.argsort(-bm25[matching])[:wide]]},
+            "vectors": {int(allowed[position]): cosine for position, cosine in close.items()},
+        }
+        # A passage's closest study card is a way in for a learner who lacks the book's words.
+        by_card = {
+            row: float(query.card_similarity[cards].max())
+            for row, cards in enumerate(index.cards_of.values())
+            if cards and (rows is None or row in rows)
+        }
+        if by_card := {row: similarity for row, similarity in by_card.items() if similarity > _MIN_CARD_SIMILARITY}:
+            stages["cards"] = _best_first(by_card)
+        return stages
 
-    def _candidates(self, query: Query, stages: Mapping[str, dict[int, float]], count: int) -> list[int]:
+    def _candidates(self, query: Query, stages: Stages, count: int) -> list[int]:
         """The head of the fused list, but never without a stage's own favourite or the current topic."""
         favourites = [row for ranked in stages.values() for row in list(ranked)[:1]]
-        on_topic = [row for row in stages["rrf"] if query.topic and self.index.passages[row] == query.topic.passage]
-        by_cards = list(stages.get("cards", {}))[:_CARD_FAVOURITES]
-        return list(dict.fromkeys([*favourites, *on_topic, *by_cards, *stages["rrf"]]))[:count]
+        topic = query.topic.passage if query.topic else None
+        on_topic = [row for row in stages["rrf"] if self.index.passages[row] == topic]
+        by_cards = [row for row, similarity in stages.get("cards", {}).items() if similarity > _CLOSE_CARD]
+        return list(dict.fromkeys([*favourites, *on_topic, *by_cards[:_CARD_FAVOURITES], *stages["rrf"]]))[:count]
 
     def _extract(self, query: Query, passage: Passage) -> str:
         """The part of a passage that the cross-encoder reads. Its time grows with every word."""
@@ -107,7 +122,7 @@ class Searcher:
                 size += len(pieces[position])
         return f"{passage.heading}. " + " ".join(pieces[position] for position in sorted(kept)).replace("**", "")
 
-    def _features(self, query: Query, row: int, bm25: np.ndarray, stages: Mapping[str, dict[int, float]]) -> Features:
+    def _features(self, query: Query, row: int, bm25: np.ndarray, stages: Stages) -> Features:
         index, passage = self.index, self.index.passages[row]
         logits, cosine = stages["cross_encoder"], float(index.vectors[row] @ query.vector)
         features = {
@@ -115,8 +130,8 @@ class Searcher:
             "cross-encoder behind best": logits[row] - max(logits.values()),
             "cosine": cosine,
             "cosine behind best": cosine - max(stages["vectors"].values()),
-            "bm25 share of best": bm25[row] / (bm25.max() + 1),
-            "terms found": index.keywords.share_found(query.terms, set(terms(searchable(passage)))),
+            "bm25 share of best": bm25[row] / (max(stages["bm25"].values(), default=0) + 1),
+            "terms found": index.keywords.share_found(query.terms, set(terms(passage.searchable))),
             "terms in heading": index.keywords.share_found(query.terms, set(terms(passage.heading))),
             "named": float(bool(set(labels(query.text)) & set(labels(passage.section)))),
             "on topic": float(query.topic is not None and query.topic.passage.headings == passage.headings),
@@ -145,7 +160,7 @@ def _best_first(scores: dict[int, float]) -> dict[int, float]:
     return dict(sorted(scores.items(), key=lambda pair: -pair[1]))
 
 
-def _placings(row: int, stages: Mapping[str, dict[int, float]]) -> dict[str, Placing]:
+def _placings(row: int, stages: Stages) -> dict[str, Placing]:
     return {
         name: Placing(list(ranked).index(row) + 1, round(ranked[row], 4))
         for name, ranked in stages.items()

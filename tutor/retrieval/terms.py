@@ -21,7 +21,7 @@ STOP_WORDS = frozenset(_FUNCTION_WORDS.split() + _ASKING_WORDS.split())
 
 WORD = re.compile(r"\d+(?:[.,]\d+)+|\de-\d+|\w+")
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_LABEL = re.compile(r"\b(?:(step|day|project)\s*(\d+(?:\.\d+)?)|(option)s?[\s_]*([a-d])|(s)(\d+))\b", re.I)
+_LABEL = re.compile(r"\b(?:(step|day|project)\s*(\d+(?:\.\d+)?)|(option)s?[\s_:]*([a-d])|(s)(\d+))\b", re.I)
 
 
 def labels(text: str) -> list[str]:

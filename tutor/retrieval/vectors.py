@@ -33,12 +33,16 @@ def cached_vectors(texts: Sequence[str], embedder: Embedder, folder: Path, repor
     return vectors.astype(np.float32)
 
 
+def cosines(vectors: np.ndarray, query: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,j->i", vectors, query)  # `@` would wake BLAS threads, which then spin
+
+
 def nearest(vectors: np.ndarray, query: np.ndarray, count: int) -> dict[int, float]:
     """Rows by cosine similarity to the query, best first."""
     count = min(count, len(vectors))
     if sys.platform == "darwin":  # FAISS and torch each bundle OpenMP there, and abort in one process
-        cosines = vectors @ query
-        return {int(row): float(cosines[row]) for row in np.argsort(-cosines)[:count]}
+        similarity = cosines(vectors, query)
+        return {int(row): float(similarity[row]) for row in np.argsort(-similarity)[:count]}
     import faiss
 
     faiss.omp_set_num_threads(1)  # idle OpenMP threads spin, and would slow the cross-encoder

@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from tutor.answering.coverage import coverage_features
 from tutor.answering.evidence import Piece, pieces_of, quotes, weigh
+from tutor.answering.quote import choose
 from tutor.config import CORPUS, INDEXES, Settings
 from tutor.conversation import Tutor
 from tutor.evaluation.questions import Question, read_questions
@@ -27,6 +28,7 @@ from tutor.retrieval.vectors import cached_vectors, index_name
 Examples = Iterator[tuple[Features, bool]]
 Case = tuple[Question, Topic | None]
 _REGULARISATION = 0.3
+_FOLLOW_UP_WEIGHT = 6  # they are few in the set, but common in a chat
 
 
 class _Untrained(Scorers):
@@ -42,10 +44,10 @@ class _Untrained(Scorers):
 
 
 def right_passage(cases: list[Case], searcher: Searcher) -> Examples:
+    """Uncovered questions count too, so that chances with and without cards can be compared."""
     for question, topic in cases:
-        if question.answerable:
-            for hit in searcher.search(question.question, topic, RERANKED).hits:
-                yield hit.features, question.is_right_passage(hit.passage.text)
+        for hit in searcher.search(question.question, topic, RERANKED).hits:
+            yield hit.features, question.is_right_passage(hit.passage.text)
 
 
 def follows_up(cases: list[Case], searcher: Searcher) -> Examples:
@@ -58,7 +60,8 @@ def follows_up(cases: list[Case], searcher: Searcher) -> Examples:
         same_topic = question.is_right_passage(section)
         features = searcher.reader.follow_up_features(searcher.reader.read(question.question), topic)
         if given and question.answerable:
-            yield from [(features, same_topic)] * 3  # they are few
+            is_lost_alone = not question.is_right_passage(searcher.search(question.question).hits[0].passage.text)
+            yield from [(features, same_topic or is_lost_alone)] * _FOLLOW_UP_WEIGHT
         elif not same_topic and (not given or question.kind == "off_topic"):
             yield features, False
 
@@ -102,7 +105,8 @@ def tuning_questions() -> list[Question]:
 def fit_scorers(settings: Settings, models: Models, questions: list[Question]) -> Scorers:
     scorers = _Untrained()
     stages: list[tuple[str, Callable[[list[Case], Searcher], Examples], bool]] = [
-        ("right passage", right_passage, False),  # a first pass, so that topics can be found
+        ("right passage", right_passage, False),  # first passes, so that topics can be found
+        ("answers it", answers_it, False),
         ("follows up", follows_up, True),
         ("right passage", right_passage, True),
         ("answers it", answers_it, True),
@@ -124,7 +128,8 @@ def _topic(history: list[str], searcher: Searcher) -> Topic | None:
     topic = None
     for message in history:
         search = searcher.search(message, topic)
-        topic = search.query.next_topic(search.hits[0].passage)
+        said = tuple(piece.text for piece in choose(search, weigh(search, searcher)))
+        topic = search.query.next_topic(search.hits[0].passage, said)
     return topic
 
 
