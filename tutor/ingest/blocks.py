@@ -7,11 +7,13 @@ from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.dollarmath.index import math_block_dollar
 
 Kind = Literal["heading", "paragraph", "item", "table", "code", "formula", "quote"]
 
+_MAX_FORMULA_LINES = 60
 _LIST_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ x]\]\s+)?")
 _LABEL = re.compile(r"\*\*[^*]{1,40}:\*\*")
 # Code, maths, brackets and quotations are skipped whole, so that no sentence ends inside one.
@@ -29,6 +31,7 @@ class Block:
     body: str
     opener: str = ""
     """A heading's hashes, an item's marker, a table's header lines or a listing's language."""
+    page: int | None = None
 
     @cached_property
     def pieces(self) -> tuple[str, ...]:
@@ -107,7 +110,14 @@ def _block(token: Token, lines: list[str], following: Token) -> Block | None:
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
-    return parser.use(dollarmath_plugin, allow_labels=False, allow_blank_lines=False)
+    formula = math_block_dollar(allow_labels=False, allow_blank_lines=False)
+
+    def short_formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+        """Otherwise each unclosed `$$` would search the rest of the file."""
+        return formula(state, start, min(end, start + _MAX_FORMULA_LINES), silent)
+
+    parser.block.ruler.before("fence", "math_block", short_formula)
+    return parser
 
 
 def sentences(text: str) -> list[str]:

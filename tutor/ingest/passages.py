@@ -40,7 +40,7 @@ def pack(blocks: list[Block]) -> list[list[Block]]:
     if sum(_words(block.body) for block in blocks) <= WHOLE_WORDS:
         return [blocks]
     parts = [part for block in blocks for part in _cut(block)]
-    return [[parts[i] for i in run] for run in _even_runs([_words(part.body) for part in parts])]
+    return [[parts[i] for i in run] for run in even_runs([_words(part.body) for part in parts])]
 
 
 def _cut(block: Block) -> list[Block]:
@@ -51,11 +51,11 @@ def _cut(block: Block) -> list[Block]:
         pieces, glue = re.split(r"\n\n(?=\S)", block.body), "\n\n"
     else:
         pieces, glue = list(block.pieces), "\n" if block.kind == "table" else " "
-    runs = _even_runs([_words(piece) for piece in pieces])
+    runs = even_runs([_words(piece) for piece in pieces])
     return [replace(block, body=glue.join(pieces[i] for i in run)) for run in runs]
 
 
-def _even_runs(sizes: list[int]) -> list[list[int]]:
+def even_runs(sizes: list[int]) -> list[list[int]]:
     """Groups neighbours into runs of about equal size, near the target."""
     share = sum(sizes) / max(1, math.ceil(sum(sizes) / TARGET_WORDS))
     runs: list[list[int]] = [[]]

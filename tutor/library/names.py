@@ -39,7 +39,11 @@ def matches(name: str, paths: Iterable[Path]) -> list[Path]:
 
 
 def absolute(path: str | Path) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (pathlib's raise on odd names and loops)
+    """Links to folders are followed, so that a file has one path. A link to a file keeps its own name."""
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for a name such as ~notes.md)
+    if os.path.isdir(path):  # noqa: PTH112 (and for one that is too long)
+        return Path(os.path.realpath(path))
+    return Path(os.path.realpath(path.parent), path.name)
 
 
 def legible(path: PurePath) -> str:

@@ -5,13 +5,13 @@ import os
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from tutor.errors import TutorError
 from tutor.library.database import reading, writing
+from tutor.library.documents import Document
 from tutor.library.names import matches, shown_names
 from tutor.records import Passage
 
@@ -22,15 +22,6 @@ if TYPE_CHECKING:
 
 _FLOAT = "<f4"
 _PASSAGES = "SELECT path, position, headings, text, page, vector, checksum FROM passages"
-
-
-@dataclass(frozen=True)
-class Document:
-    name: str
-    path: Path
-    digest: str
-    passages: int
-    pages: int | None
 
 
 class Library:

@@ -1,0 +1,26 @@
+"""Plain text. People write headings and lists in it as in Markdown, but put no fence around a listing."""
+
+import re
+
+from tutor.ingest.blocks import parse_blocks
+from tutor.ingest.readers.common import Reading, check_length, decode, listing
+
+_OPENS_INDENTED_LINES = re.compile(r"[:{(\[,]\n[ \t]+(?![-*+•] |\d+[.)] )\S")
+_INDENTED_SENTENCE = re.compile(r"[ \t]+[A-Z“\"][a-z’']*,?( [\w’'-]+,?){4}")
+
+
+def read(data: bytes) -> Reading:
+    text = decode(data).replace("\f", "\n\n")
+    check_length(len(text))
+    if "```" not in text:
+        text = "\n\n".join(map(_as_markdown, re.split(r"\n[ \t]*\n", text)))
+    return Reading(list(parse_blocks(text)))
+
+
+def _as_markdown(paragraph: str) -> str:
+    paragraph = paragraph.strip("\n")
+    if _INDENTED_SENTENCE.match(paragraph):
+        return paragraph.lstrip()
+    if _OPENS_INDENTED_LINES.search(paragraph) or paragraph.startswith(("    ", "\t")):
+        return listing(paragraph).markdown
+    return paragraph
