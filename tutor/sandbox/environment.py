@@ -26,7 +26,7 @@ def needed_files(program: Path) -> list[Path]:
             paths += [prefix / part for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
     if _uses_user_site(program):
         paths.append(Path(site.getusersitepackages()))
-    return [path for path in dict.fromkeys(paths + chain) if path.exists()]
+    return [path for path in dict.fromkeys(paths + chain) if os.access(path, os.F_OK)]
 
 
 def _bases(config: Path) -> list[Path]:

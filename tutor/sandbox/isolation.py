@@ -1,10 +1,12 @@
 """The operating system's ways of keeping a program from the network and from other files."""
 
+import json
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from tutor.sandbox.environment import needed_files
@@ -30,6 +32,14 @@ def bubblewrap(folder: Path, readable: Sequence[Path]) -> list[str]:
     return [*words, "--remount-ro", "/dev", "--remount-ro", "/", "--"]
 
 
+def landlock(folder: Path, readable: Sequence[Path]) -> list[str]:
+    """Rules that the kernel applies to a process and its children. Needs no system package and no namespaces."""
+    installed = find_spec("pyseccomp")
+    libraries = [str(Path(installed.origin).parent)] if installed and installed.origin else []
+    rules = json.dumps([libraries, folder, list(readable)], default=str)
+    return [sys.executable, "-I", "-S", str(Path(__file__).with_name("confine.py")), rules]
+
+
 def works(isolation: Isolation) -> bool:
     """Only a trial can tell: Ubuntu, for one, may have bubblewrap and forbid it."""
     if sys.platform != "linux":
@@ -44,4 +54,5 @@ def works(isolation: Isolation) -> bool:
 
 @cache
 def best_isolation() -> Isolation | None:
-    return next(filter(works, (bubblewrap,)), None)
+    """Bubblewrap comes first because it hides more, and because a DataLoader's workers can run in it."""
+    return next(filter(works, (bubblewrap, landlock)), None)

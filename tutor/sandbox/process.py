@@ -25,6 +25,7 @@ __all__ = ["Limits", "NeedsConfirmation", "Outcome", "isolation_available", "run
 
 _WARDEN = Path(__file__).with_name("warden.py")
 _SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BETWEEN_READS = 0.02
 _OWN_PROCESSES = 2  # bubblewrap's
 
 
@@ -119,6 +120,7 @@ class _Run:
             while room >= 0 and (data := pipe.read(65536)):
                 self.printed.put(decoder.decode(data[:room]))
                 room -= len(data)
+                time.sleep(_SECONDS_BETWEEN_READS)  # so that a burst of prints arrives as one piece
         if room < 0:
             self.ended_by = self.ended_by or "output"
         self.over.set()

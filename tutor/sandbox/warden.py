@@ -48,13 +48,15 @@ def _kill_when_abandoned(program: subprocess.Popen[bytes]) -> None:
 
 
 def _kill_orphans() -> None:
-    """Each one killed hands its own children to the warden, until there are none."""
-    with suppress(OSError):
-        while orphans := Path(f"/proc/self/task/{os.getpid()}/children").read_text().split():
-            for orphan in orphans:
-                os.kill(int(orphan), signal.SIGKILL)
-            for orphan in orphans:
-                os.waitpid(int(orphan), 0)
+    """Each one killed hands its own children to the warden, until it has none."""
+    with suppress(ChildProcessError):
+        while sys.platform == "linux":
+            if os.waitpid(-1, os.WNOHANG)[0]:
+                continue
+            for process in Path("/proc").glob("[0-9]*"):
+                with suppress(OSError):
+                    if f"\nPPid:\t{os.getpid()}\n".encode() in (process / "status").read_bytes():
+                        os.kill(int(process.name), signal.SIGKILL)
 
 
 def main(memory: str, disk: str, *command: str) -> int:
