@@ -14,6 +14,7 @@ _CHARACTERS_A_WORD = 8
 _MAX_HEADING_CHARACTERS = 200
 _MAX_OPENER_CHARACTERS = 1000
 _SHORT_WORDS = 7
+_SCRAP_WORDS = 35
 # A last resort, for a sentence or a line with no end: up to a space if there is one.
 _STRETCH = re.compile(r".{1,1500}\Z|.{750,1500}\s|.{1500}", re.DOTALL)
 
@@ -51,8 +52,29 @@ def _without_repeats(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _pack(blocks: list[Block]) -> list[list[Block]]:
-    sizes = [_size(block.markdown) for block in blocks]
-    return [blocks] if sum(sizes) <= WHOLE_WORDS else [[blocks[i] for i in run] for run in even_runs(sizes)]
+    if _total(blocks) <= WHOLE_WORDS:
+        return [blocks]
+    units: list[list[Block]] = []
+    for block in blocks:
+        if units and _belongs_after(units[-1][-1], block) and _total([*units[-1], block]) <= WHOLE_WORDS:
+            units[-1].append(block)
+        else:
+            units.append([block])
+    parts = [[block for i in run for block in units[i]] for run in even_runs([_total(unit) for unit in units])]
+    if len(parts) > 1 and _total(parts[-1]) < _SCRAP_WORDS:
+        parts[-2:] = [parts[-2] + parts[-1]]
+    return parts
+
+
+def _belongs_after(before: Block, block: Block) -> bool:
+    """A lead-in stays with what it introduces, a list together, a caption with its table, output with its code."""
+    is_lead_in = before.body.endswith(":") or (before.kind == "paragraph" and _size(before.body) < 3)
+    is_caption = before.kind == "table" and block.body.startswith("Table")
+    return is_caption or block.kind in ("item", "formula") or block.opener == "output" or is_lead_in
+
+
+def _total(blocks: list[Block]) -> int:
+    return sum(_size(block.markdown) for block in blocks)
 
 
 def _cut(block: Block) -> list[Block]:

@@ -73,6 +73,8 @@ def _examine(file: Candidate, digests: dict[Path, str]) -> _Change | Outcome:
             return Outcome(path, "unchanged")
         reading = read(path, data)
         passages = split_blocks(path.name, reading.blocks)
+        if not passages and not file.is_named and data.strip() and path not in digests:
+            return Outcome(path, "skipped", "it has only headings or links")
         if not passages:
             raise TutorError("it is empty: there is no text in it, or only headings")
     except (TutorError, OSError) as error:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tutor.ingest.blocks import Block, parse_blocks
 from tutor.ingest.readers.common import Reading, check_length, decode
+from tutor.ingest.readers.web import html_blocks
 
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*\n(?:(?:[\w-]+:.*|[ \t-].*|)\n){0,100}?---\n")
 # Such as :label:`intro`, (intro)= or ::: on a line of its own. A reference may be part of a sentence.
@@ -39,6 +40,8 @@ def tidy_blocks(markdown: str) -> Iterator[Block]:
                 yield replace(block, opener="python" if language in ("py", "python3", "ipython3") else language)
         elif block.kind == "formula":
             yield block
+        elif block.body.startswith("<table") and block.body.endswith("</table>"):
+            yield from html_blocks(block.body)
         elif not _ONLY_TAGS.fullmatch(block.body):
             body = _INLINE.sub(_wording, _IMAGE.sub(_wording, block.body))
             yield replace(block, body=(_HEADING_MARKS.sub("", body) if block.kind == "heading" else body).strip())

@@ -27,7 +27,7 @@ def _slide(slide: Any, page: int) -> Iterator[Block]:
     yield Block("heading", heading or f"Slide {page}", "#", page)
     yield from _shapes([shape for shape in slide.shapes if shape != title], page)
     if slide.has_notes_slide and slide.notes_slide.notes_text_frame:
-        yield from _text(slide.notes_slide.notes_text_frame, page)
+        yield from _text(slide.notes_slide.notes_text_frame, page, is_list=False)
 
 
 def _shapes(shapes: Any, page: int) -> Iterator[Block]:
@@ -37,16 +37,17 @@ def _shapes(shapes: Any, page: int) -> Iterator[Block]:
         elif getattr(shape, "has_table", False):
             yield table([[cell.text for cell in row.cells] for row in shape.table.rows], page)
         elif shape.has_text_frame and not (shape.is_placeholder and shape.placeholder_format.type in _FOOTERS):
-            yield from _text(shape.text_frame, page)
+            yield from _text(shape.text_frame, page, is_list=len(shape.text_frame.paragraphs) > 1)
 
 
-def _text(frame: Any, page: int) -> Iterator[Block]:
+def _text(frame: Any, page: int, is_list: bool) -> Iterator[Block]:
     for is_listing, paragraphs in groupby((one for one in frame.paragraphs if one.text.strip()), key=_is_listing):
         if is_listing:
             lines = ("    " * paragraph.level + paragraph.text.replace("\v", "\n") for paragraph in paragraphs)
             yield listing("\n".join(lines), page)
         else:
-            yield from (Block("paragraph", literal(paragraph.text), page=page) for paragraph in paragraphs)
+            for text in (literal(paragraph.text) for paragraph in paragraphs):
+                yield Block("item", text, "- ", page) if is_list else Block("paragraph", text, page=page)
 
 
 def _is_listing(paragraph: Any) -> bool:

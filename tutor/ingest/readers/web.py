@@ -11,6 +11,7 @@ from tutor.ingest.blocks import Block, fenced, parse_blocks
 from tutor.ingest.readers.common import Reading, check_markup, decode, listing, literal
 
 _NOT_SHOWN = ("title", "script", "style", "noscript", "template", "nav", "footer", "svg", "button", "select", "img")
+_MAX_NUMBERED = 2000
 _MARGINS = ("navigation", "banner", "contentinfo", "doc-toc", "doc-pagebreak")
 
 
@@ -25,6 +26,9 @@ def html_blocks(html: str) -> Iterator[Block]:
     page = BeautifulSoup(f"<html>{html}", "lxml")
     for element in page.find_all(_is_furniture):
         element.clear()
+    for numbered in page.find_all("ol"):
+        if len(numbered.contents) > _MAX_NUMBERED:  # markdownify counts from the top for each item
+            numbered.name = "ul"
     converter = _Converter(
         heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False, table_infer_header=True
     )

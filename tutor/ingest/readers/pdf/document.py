@@ -14,10 +14,12 @@ from tutor.ingest.readers.common import ENCRYPTED, Reading, check_length
 from tutor.ingest.readers.pdf.flow import flow
 from tutor.ingest.readers.pdf.headings import Outline, title_key, with_headings
 from tutor.ingest.readers.pdf.hyphens import Joiner
+from tutor.ingest.readers.pdf.letters import Font
 from tutor.ingest.readers.pdf.lines import Line, commonest, in_reading_order, page_lines
+from tutor.ingest.readers.pdf.listings import without_line_numbers
 from tutor.ingest.readers.pdf.margins import without_margins
 from tutor.ingest.readers.pdf.tables import with_tables
-from tutor.ingest.readers.pdf.words import Font, page_words
+from tutor.ingest.readers.pdf.words import page_words
 
 MAX_PAGES = 5000
 _NO_TEXT = "it has no text layer: its pages are scans or pictures. Run it through OCR, and add the result"
@@ -32,14 +34,15 @@ def read(data: bytes) -> Reading:
     lines = [line for page in pages for line in page]
     if lines:
         body = _ordinary_line(lines)
-        pages = [_without_figure_ticks(page, body) for page in without_margins(pages, body.size)]
+        pages = [_without_ornaments(page, body) for page in without_margins(pages, body.size)]
     scanned = [number for number in pictured if not pages[number - 1]]
     if not any(pages):
         raise TutorError(_NO_TEXT if scanned else "it has no text layer: its pages are blank, or only drawn")
-    items = with_headings([item for page in pages for item in with_tables(in_reading_order(page))], body, outline)
+    ordered = (list(without_line_numbers(in_reading_order(page))) for page in pages)
+    items = with_headings([item for page in ordered for item in with_tables(page)], body, outline)
     blocks = flow(items, Joiner(line.text for line in lines), _leading(lines, body), _left_margins(lines))
     remark = f"no text layer on {len(scanned)} of {len(pages)} pages, such as page {scanned[0]}" if scanned else ""
-    return Reading(list(_without_contents(blocks)), remark)
+    return Reading(list(_without_contents(sorted(blocks, key=lambda block: block.page or 0))), remark)
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -93,16 +96,17 @@ def _left_margins(lines: list[Line]) -> list[float]:
     return [commonest(even), commonest(odd)] if even and odd else [0, 0]
 
 
-def _without_figure_ticks(lines: list[Line], body: Line) -> list[Line]:
-    """An embedded drawing's scattered numbers and labels say nothing without the drawing."""
+def _without_ornaments(lines: list[Line], body: Line) -> list[Line]:
+    """A drawing's scattered labels say nothing without the drawing, nor does a chapter's outsize number."""
     return [
         line
         for line in lines
-        if line.words[0].depth <= body.words[0].depth or len(re.findall(r"[^\W\d]{2,}", line.text)) > 2
+        if (line.words[0].depth <= body.words[0].depth or len(re.findall(r"[^\W\d]{2,}", line.text)) > 2)
+        and not (line.size > 1.5 * body.size and re.fullmatch(r"\d+|[A-Z]|(Part )?[IVX]+", line.text))
     ]
 
 
-def _without_contents(blocks: Iterator[Block]) -> Iterator[Block]:
+def _without_contents(blocks: list[Block]) -> Iterator[Block]:
     """A table of contents or an index names every topic and explains none."""
     in_contents = False
     for block in blocks:

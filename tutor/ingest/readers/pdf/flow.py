@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from tutor.ingest.blocks import Block
 from tutor.ingest.readers.common import literal, table
 from tutor.ingest.readers.pdf.headings import CAPTION
 from tutor.ingest.readers.pdf.hyphens import Joiner
-from tutor.ingest.readers.pdf.lines import MARKER, Line
+from tutor.ingest.readers.pdf.lines import Line
 from tutor.ingest.readers.pdf.listings import listings
 from tutor.ingest.readers.pdf.tables import Table
 
 _ENDS_SENTENCE = re.compile(r"[.?!:][)\]”\"’]*$")
 _END_INSIDE = re.compile(r"(?<!\bal)(?<!\.\w)[.?!][)”]? (?=[A-Z`(])")
+_BEFORE_A_REFERENCE = ("in", "of", "see", "See", "and", "to", "from")
 _LOOK_BACK = 12
 
 
@@ -27,15 +28,18 @@ class Run:
 
 
 def flow(items: list[Line | Table | Block], joiner: Joiner, leading: float, margins: list[float]) -> Iterator[Block]:
-    """`leading` is the usual drop from line to line, in font sizes. `margins` are the left ones of even and odd pages."""
+    """`leading` is the usual drop from line to line, in font sizes. `margins` are those of even and odd pages."""
     parts: list[Run | Table | Block] = []
-    for item, following in pairwise([*items, None]):
+    run = None
+    for item, following in zip(items, [*items[1:], None], strict=False):
         if not isinstance(item, Line):
-            parts += [item] if item else []
-        elif run := _run_continued(parts, item, following, leading):
-            run.lines.append(item)
-        else:
-            parts.append(Run(item.is_code, [item]))
+            parts.append(item)
+            run = None
+            continue
+        if not (run and _continues(run, item, following, leading)):
+            run = _interrupted(parts, item, following) or Run(item.is_code)
+            parts += [] if run.lines else [run]
+        run.lines.append(item)
     for part in parts:
         if isinstance(part, Run):
             yield from listings(part.lines, margins) if part.is_code else _paragraphs(part.lines, joiner)
@@ -46,24 +50,29 @@ def flow(items: list[Line | Table | Block], joiner: Joiner, leading: float, marg
             yield part
 
 
-def _run_continued(parts: list[Run | Table | Block], line: Line, following: object, leading: float) -> Run | None:
-    last = parts[-1] if parts else None
-    if isinstance(last, Run):
-        above = last.lines[-1]
-        drop = (line.y - above.y) / line.size if line.page == above.page else -1
-        if last.is_code:
-            return last if line.is_code and drop < 3.2 * leading else None
-        if 0 <= drop < 1.22 * leading and abs(line.size - above.size) < 0.6:
-            opens_listing = line.is_code and (above.text.endswith(":") or getattr(following, "is_code", False))
-            return None if opens_listing or _opens_paragraph(line, last.lines) else last
-    return None if line.is_code or _is_item(line) or CAPTION.match(line.text) else _interrupted(parts, line)
+def _continues(run: Run, line: Line, following: object, leading: float) -> bool:
+    above = run.lines[-1]
+    if run.is_code:
+        return line.is_code and (line.page != above.page or line.y - above.y < 3.2 * leading * line.size)
+    if not _is_next_line(above, line, leading) or line.is_footnote:
+        return False
+    has_more_code = isinstance(following, Line) and following.is_code and _is_next_line(line, following, leading)
+    opens_listing = line.is_code and (above.text.endswith(":") or has_more_code)
+    return not opens_listing and not _opens_paragraph(line, run.lines)
+
+
+def _is_next_line(above: Line, line: Line, leading: float) -> bool:
+    drop = (line.y - above.y) / line.size
+    return line.page == above.page and 0 <= drop < 1.22 * leading and abs(line.size - above.size) < 0.6
 
 
 def _opens_paragraph(line: Line, lines: list[Line]) -> bool:
     above = lines[-1]
-    if _is_item(line):
-        return bool(_ENDS_SENTENCE.search(above.text)) or _is_item(lines[0]) or not line.text[0].isalnum()
-    room = max(line.right, *(other.right for other in lines[-3:])) - above.right
+    if line.is_item:
+        return bool(_ENDS_SENTENCE.search(above.text)) or lines[0].is_item or not line.text[0].isalnum()
+    if lines[0].is_item and line.left < lines[0].left - line.size / 2 and line.text[0].isupper():
+        return True
+    room = max(other.right for other in [*lines[-3:], line] if other.left <= above.right) - above.right
     ends_early = room > line.words[0].right - line.left + 2 * line.size
     is_indented = len(lines) > 1 and abs(line.left - above.left) > 0.7 * line.size
     return (ends_early or is_indented) and (
@@ -71,27 +80,23 @@ def _opens_paragraph(line: Line, lines: list[Line]) -> bool:
     )
 
 
-def _interrupted(parts: list[Run | Table | Block], line: Line) -> Run | None:
+def _interrupted(parts: list[Run | Table | Block], line: Line, following: object) -> Run | None:
     """The paragraph that broke off in mid-sentence, at the foot of a column or before a figure."""
+    is_indented = isinstance(following, Line) and 0.7 < (line.left - following.left) / line.size < 4
+    if line.is_code or line.is_item or line.is_footnote or (is_indented and line.text[0].isupper()):
+        return None
     for part in reversed(parts[-_LOOK_BACK:]):
-        if isinstance(part, Block) or (isinstance(part, Run) and part.is_code):
+        if isinstance(part, Block):
             return None
-        if (
-            isinstance(part, Run)
-            and abs(part.lines[-1].size - line.size) < 0.3
-            and not CAPTION.match(part.lines[0].text)
-        ):
-            end = part.lines[-1]
-            is_elsewhere = line.page == end.page + 1 or (
-                line.page == end.page and line.y < end.y and line.left > end.right
-            )
-            is_open = len(end.words) > 3 and not _ENDS_SENTENCE.search(end.text)
-            return part if is_open and (is_elsewhere or (line.text[0].islower() and line.page == end.page)) else None
+        if isinstance(part, Table) or abs(part.lines[-1].size - line.size) > 0.3 or CAPTION.match(part.lines[0].text):
+            continue
+        end = part.lines[-1]
+        if CAPTION.match(line.text) and (":" in line.text[:16] or end.words[-1].text not in _BEFORE_A_REFERENCE):
+            return None
+        is_open = len(end.words) > 3 and not part.is_code and not _ENDS_SENTENCE.search(end.text)
+        is_elsewhere = line.page == end.page + 1 or (line.y < end.y and line.left > end.right)
+        return part if is_open and line.page - end.page < 2 and (is_elsewhere or line.text[0].islower()) else None
     return None
-
-
-def _is_item(line: Line) -> bool:
-    return len(line.words) > 1 and bool(MARKER.fullmatch(line.words[0].text))
 
 
 def _paragraphs(lines: list[Line], joiner: Joiner) -> Iterator[Block]:
@@ -99,7 +104,7 @@ def _paragraphs(lines: list[Line], joiner: Joiner) -> Iterator[Block]:
     (page, text), *others = (
         (page, joiner.join(line.marked_text for line in own)) for page, own in groupby(lines, lambda line: line.page)
     )
-    is_item = _is_item(lines[0])
+    is_item = lines[0].is_item
     for next_page, more in others:
         end = found.end() if (found := _END_INSIDE.search(more)) else len(more)
         yield _paragraph(joiner.join([text, more[:end]]), page, is_item)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from statistics import median
 
 from tutor.ingest.blocks import Block
 from tutor.ingest.book import bare
@@ -16,6 +17,7 @@ CAPTION = re.compile(r"(Figure|Fig\.|Table|Listing|Algorithm) [\dA-Z][\d.]*[:.]"
 _NUMBERING = re.compile(r"(\d{1,2}|[A-Z])((?:\.\d{1,2})*)\.? (?=\w)")
 _MAX_WORDS = 20
 _MAX_LINES = 4
+_FEW_PAGES = 5
 
 
 def title_key(title: str) -> str:
@@ -25,9 +27,10 @@ def title_key(title: str) -> str:
 def with_headings(items: list[Line | Table], body: Line, outline: Outline) -> list[Line | Table | Block]:
     """`body` is any line of ordinary text."""
     found = _without_labels(list(_candidates(items, body, outline)))
-    ranks = {run[0]: _rank(run, outline) for run in found}
-    # A title that only the first page has would otherwise lead every citation.
-    order = sorted({rank for line, rank in ranks.items() if line.page > 1} or set(ranks.values()))
+    ranks = _ranks(found, outline)
+    # A title that only the first page has would otherwise lead every citation of a long file.
+    later = {rank for line, rank in ranks.items() if line.page > 1}
+    order = sorted(later if found and found[-1][0].page > _FEW_PAGES else set(ranks.values()))
     headings = {
         run[0]: Block("heading", _text(run), "#" * (1 + sum(rank < ranks[run[0]] for rank in order)), run[0].page)
         for run in found
@@ -90,11 +93,31 @@ def _without_labels(found: list[list[Line]]) -> list[list[Line]]:
     return [run for run in found if (run[0].font, run[0].size) not in labels]
 
 
-def _rank(run: list[Line], outline: Outline) -> tuple[int, int]:
-    """Larger type ranks higher. In one size, 2 ranks above 2.1."""
-    numbering = _NUMBERING.match(_text(run))
-    depth = numbering[2].count(".") if numbering else outline.get((run[0].page, title_key(_text(run))), 0)
-    return -round(run[0].size), depth
+def _ranks(found: list[list[Line]], outline: Outline) -> dict[Line, tuple[int, int]]:
+    """Larger type ranks higher, and in one size 2 ranks above 2.1. Headings at one depth of the outline rank alike."""
+    depths = _bookmarked(found, outline)
+    sizes: dict[int, int] = {}
+    for depth in sorted(set(depths.values()), reverse=True):
+        own = round(median(line.size for line in depths if depths[line] == depth))
+        sizes[depth] = max([own, *sizes.values()])
+    ranks = {line: (-sizes[depth], depth) for line, depth in depths.items()}
+    for run in (run for run in found if run[0] not in ranks):
+        size, numbering = round(run[0].size), _NUMBERING.match(_text(run))
+        depth = max((depth for depth in sizes if sizes[depth] == size), default=0)
+        ranks[run[0]] = (-size, max(depth, numbering[2].count(".") if numbering else 0))
+    return ranks
+
+
+def _bookmarked(found: list[list[Line]], outline: Outline) -> dict[Line, int]:
+    """A bookmark that is worded unlike any heading stands for the largest one on its page."""
+    on_page: dict[int, dict[str, Line]] = defaultdict(dict)
+    for run in found:
+        on_page[run[0].page].setdefault(title_key(_text(run)), run[0])
+    depths = {on_page[page][key]: depth for (page, key), depth in outline.items() if key in on_page[page]}
+    for (page, key), depth in outline.items():
+        if on_page[page] and key not in on_page[page]:
+            depths.setdefault(max(on_page[page].values(), key=lambda line: line.size), depth)
+    return depths
 
 
 def _text(run: list[Line]) -> str:

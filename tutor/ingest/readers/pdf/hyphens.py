@@ -7,8 +7,8 @@ from functools import cache
 
 from spellchecker import SpellChecker
 
-_HEAD = re.compile(r"([^\W\d_]{1,40})-$")
-_TAIL = re.compile(r"[^\W\d_]+")
+_HEAD = re.compile(r"(\w{1,40})-$")
+_TAIL = re.compile(r"\w+")
 
 
 class Joiner:
@@ -37,7 +37,7 @@ class Joiner:
         whole, hyphenated = self._uses[first + second], self._uses[f"{first}-{second}"]
         if whole or hyphenated:
             return whole >= hyphenated
-        if tail[0][0].isupper() != head[1][-1].isupper():
+        if not (first + second).isalpha() or tail[0][0].isupper() != head[1][-1].isupper():
             return False
         return first + second in _english() or not all(len(part) > 2 and part in _english() for part in (first, second))
 

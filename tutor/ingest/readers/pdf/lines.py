@@ -8,15 +8,14 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import TypeVar
 
-from tutor.ingest.readers.pdf.words import RAISED, Font, Word
+from tutor.ingest.readers.pdf.letters import Font
+from tutor.ingest.readers.pdf.words import Word
 
-MARKER = re.compile(r"[•◦▪■●○‣∙·*–\x7f\x88\uf0a7\uf0b7-]|\(?\d{1,2}[.)]")
-"""What opens an item of a list."""
+_MARKER = re.compile(r"[•◦▪■●○‣∙·*–\x7f\x88\uf0a7\uf0b7-]|\(?\d{1,2}[.)]")
 CELL_GAP = 0.85
 """A space this wide, in font sizes, may part two cells or columns."""
 
-_SUPERSCRIPT = re.compile(f"(?:{RAISED}.)+")
-_RAISED_DIGITS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_TIGHT_CELL_GAP = 0.36
 Value = TypeVar("Value")
 
 
@@ -24,18 +23,19 @@ Value = TypeVar("Value")
 class Line:
     words: list[Word]
     page: int
+    cell_edges: frozenset[int] = frozenset()
+    """Where cells start in the lines around it. There, a narrower space is enough to start one here."""
 
     @cached_property
     def text(self) -> str:
-        return " ".join(map(spelt, self.words))
+        return " ".join(word.text for word in self.words)
 
     @cached_property
     def marked_text(self) -> str:
         """With code between backticks."""
-        runs = groupby(self.words, key=lambda word: word.font.is_monospaced)
-        return " ".join(
-            _as_code(" ".join(map(spelt, run))) if is_code else " ".join(map(spelt, run)) for is_code, run in runs
-        )
+        runs = groupby(self.words, key=lambda word: word.font.is_monospaced and "://" not in word.text)
+        texts = ((is_code, " ".join(word.text for word in run)) for is_code, run in runs)
+        return " ".join(_as_code(text) if is_code else text for is_code, text in texts)
 
     @cached_property
     def left(self) -> float:
@@ -60,15 +60,29 @@ class Line:
     @cached_property
     def is_code(self) -> bool:
         others = sum(letter.isalpha() for word in self.words if not word.font.is_monospaced for letter in word.text)
-        return self.font.is_monospaced and others < 2
+        is_address = (
+            len(self.words) < 3 and self.words[-1].text.startswith(("http:", "https:")) and not self.text[0].isalpha()
+        )
+        return self.font.is_monospaced and others < 2 and not is_address
+
+    @cached_property
+    def is_item(self) -> bool:
+        first = self.words[0]
+        return len(self.words) > 1 and bool(_MARKER.fullmatch(first.text)) and not first.font.is_monospaced
+
+    @cached_property
+    def is_footnote(self) -> bool:
+        """It opens with a raised mark."""
+        return self.words[0].size < self.size and self.words[0].y < self.y - 1 and len(self.words[0].text) < 3
 
     @cached_property
     def cells(self) -> list["Line"]:
         """Its parts between wide spaces."""
         cells = [[self.words[0]]]
         for position, (before, word) in enumerate(pairwise(self.words)):
-            follows_marker = position == 0 and MARKER.fullmatch(before.text)
-            if not follows_marker and not -word.size < word.left - before.right < CELL_GAP * self.size:
+            follows_marker = position == 0 and self.is_item
+            gap = _TIGHT_CELL_GAP if round(word.left) in self.cell_edges else CELL_GAP
+            if not follows_marker and not -word.size < word.left - before.right < gap * self.size:
                 cells.append([])
             cells[-1].append(word)
         return [Line(cell, self.page) for cell in cells]
@@ -85,7 +99,7 @@ def page_lines(words: list[Word], page: int) -> list[Line]:
     rows: list[list[Word]] = []
     anchor = None  # the row's largest word, as the others may be raised or lowered
     for word in words:
-        if anchor and abs(word.y - anchor.y) < 0.55 * max(word.size, anchor.size) and word.left > rows[-1][-1].left - 1:
+        if anchor and _is_level(word, anchor) and word.left > rows[-1][-1].left - 1:
             rows[-1].append(word)
             anchor = word if word.size > anchor.size else anchor
         else:
@@ -94,8 +108,13 @@ def page_lines(words: list[Word], page: int) -> list[Line]:
     return [Line(row, page) for row in rows]
 
 
+def _is_level(word: Word, other: Word) -> bool:
+    small, large = sorted([word.size, other.size])
+    return abs(word.y - other.y) < 0.55 * large and large < 2.1 * small
+
+
 def in_reading_order(lines: list[Line]) -> list[Line]:
-    """Nearly every file draws its text in that order. This mends those that draw a column before the one to its left."""
+    """Nearly every file draws its text in that order. This mends those that draw the right column first."""
     flows: list[list[Line]] = []
     for flow in _flows(lines):
         is_left_column = flows and len(flow) > 2 and len(flows[-1]) > 2 and _is_left_of(flow, flows[-1])
@@ -112,20 +131,6 @@ def _is_left_of(flow: list[Line], other: list[Line]) -> bool:
     return max(line.right for line in flow) < min(line.left for line in other) and flow[-1].y > other[0].y
 
 
-def spelt(word: Word) -> str:
-    return _SUPERSCRIPT.sub(_superscript, word.text) if RAISED in word.text else word.text
-
-
-def _superscript(found: re.Match[str]) -> str:
-    """A footnote's mark is dropped. An exponent stays one, so that 10³ does not become 103."""
-    raised, before = found[0].replace(RAISED, ""), found.string[: found.start()]
-    if found.string[found.end() :][:1].isupper() or raised in ("st", "nd", "rd", "th"):  # as in the LaTeX logo
-        return raised
-    if re.search(r"([^\W\d]{3}\)?|[.,;:?!”]|\d\.\d+\.\d+|\d{4}\))$", before[-12:]):
-        return ""
-    return raised.translate(_RAISED_DIGITS) if re.fullmatch(r"[\d+−-]+", raised) else f"^{raised}"
-
-
 def _as_code(text: str) -> str:
-    code = text.rstrip(".,;:")
-    return f"`{code}`{text[len(code) :]}" if code and "`" not in code and "://" not in code else text
+    code = text.rstrip(".,:") or text
+    return text if "`" in code else f"`{code}`{text[len(code) :]}"

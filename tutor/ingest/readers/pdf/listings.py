@@ -6,9 +6,23 @@ from statistics import median
 
 from tutor.ingest.blocks import Block
 from tutor.ingest.readers.common import listing
-from tutor.ingest.readers.pdf.lines import Line, spelt
+from tutor.ingest.readers.pdf.lines import Line
 
 _MAX_INDENT = 100
+
+
+def without_line_numbers(lines: list[Line]) -> Iterator[Line]:
+    """Small numbers to the left of code would spoil its indentation, and anyone's copy of it."""
+    code: Line | None = None
+    for line in lines:
+        number, *others = line.words
+        rest = Line(others, line.page) if others else code
+        if rest and rest.is_code and number.text.isdecimal() and number.size < rest.size and not line.is_footnote:
+            yield from [rest] if others else []
+            code = rest
+        else:
+            yield line
+            code = line if line.is_code else None
 
 
 def listings(lines: list[Line], margins: list[float]) -> Iterator[Block]:
@@ -33,6 +47,6 @@ def listings(lines: list[Line], margins: list[float]) -> Iterator[Block]:
 def _code_line(line: Line, left: float, width: float) -> str:
     text = ""
     for word in line.words:
-        text += " " * min(max(round((word.left - left) / width), bool(text)), _MAX_INDENT) + spelt(word)
+        text += " " * min(max(round((word.left - left) / width), bool(text)), _MAX_INDENT) + word.text
         left = word.right
     return text

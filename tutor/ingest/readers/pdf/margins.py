@@ -51,7 +51,8 @@ def _edge_lines(lines: list[Line]) -> Iterator[Line]:
 def _marks(line: Line, body_size: float) -> set[tuple[int, str | int]]:
     """What a running line shares with its fellows: its wording, or how far its number is from the page's."""
     height = round(line.y / 3)
-    if line.size > 1.1 * body_size:  # “Chapter 1” and “Chapter 2” are headings
+    is_sentence = line.size >= body_size and line.text.endswith(".")
+    if is_sentence or line.size > 1.1 * body_size:  # “Chapter 1” and “Chapter 2” are headings
         return {(height, line.text)}
     ends = {line.cells[0].text, line.cells[-1].text}
     offsets = {(height, int(end) - line.page) for end in ends if re.fullmatch(r"[0-9]{1,5}", end)}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from tutor.ingest.readers.pdf.lines import CELL_GAP, Line
@@ -25,6 +25,7 @@ class Table:
 
 
 def with_tables(lines: list[Line]) -> Iterator[Line | Table]:
+    lines = [_with_cell_edges(line, lines[max(0, at - 2) : at + 3]) for at, line in enumerate(lines)]
     start = 0
     while start < len(lines):
         rows, columns = _aligned_rows(lines, start)
@@ -38,6 +39,12 @@ def with_tables(lines: list[Line]) -> Iterator[Line | Table]:
         else:
             yield Table(cells, lines[start].page)
         start += count
+
+
+def _with_cell_edges(line: Line, near: list[Line]) -> Line:
+    rows = (other for other in near if not other.is_code and abs(other.y - line.y) < 4 * line.size)
+    edges = frozenset(round(cell.left) for row in rows for cell in row.cells[1:])
+    return replace(line, cell_edges=edges) if edges else line
 
 
 def _aligned_rows(lines: list[Line], start: int) -> tuple[list[list[Line]], Columns]:

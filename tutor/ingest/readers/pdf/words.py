@@ -1,42 +1,19 @@
-"""The words of a page, with their places and fonts, in the order that the file draws them."""
+"""Letters into words, with their superscripts and subscripts."""
 
-import ctypes
-import math
 import re
-import unicodedata
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from itertools import groupby
 
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
-from tutor.ingest.readers.common import MONOSPACED
+from tutor.ingest.readers.pdf.letters import Font, Letter, page_letters, upright
 
-RAISED = "\ue000"
-"""Goes before each letter of a superscript."""
-_BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|-mediital|(cm|sf|ec)bx", re.IGNORECASE)
-_LINE_END_HYPHENS = "\x02\xad\ufffe"
-# TeX draws an accent as a letter of its own.
-_ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
-_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([^\\W\\d])")
-
-
-@dataclass(eq=False)
-class Font:
-    name: str
-    widths: dict[str, float] = field(default_factory=dict)
-    """Of each letter met so far, as a share of the font's size."""
-
-    @cached_property
-    def is_bold(self) -> bool:
-        return bool(_BOLD.search(self.name))
-
-    @cached_property
-    def is_monospaced(self) -> bool:
-        """Ask only when the whole file has been read."""
-        widths = [width for letter, width in self.widths.items() if letter.isascii() and letter.isalpha()]
-        return bool(MONOSPACED.search(self.name)) or (len(widths) > 8 and max(widths) - min(widths) < 0.03)
+_RAISED_DIGITS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_TAKES_NO_EXPONENT = re.compile(r"([^\W\d]{3}\)?|[.,;:?!”]|\d\.\d+\.\d+|\d{4}\))$")
+_SMALLER = 0.85
+_OUTSIZE = 2.1
 
 
 @dataclass(slots=True)
@@ -45,89 +22,71 @@ class Word:
     left: float
     right: float
     y: float
-    """Of its baseline, growing down the page."""
     size: float
     font: Font
     depth: int
-    """How many embedded drawings it is inside."""
-    from_edge: float = 0.5
+    from_edge: float
     """Its distance from the top or the bottom, whichever is nearer, as a share of the page's height."""
-
-
-@dataclass(frozen=True)
-class _Style:
-    font: Font
-    size: float
-    angle: int
-    depth: int
 
 
 def page_words(page: pdfium.PdfPage, fonts: dict[str, Font]) -> list[Word]:
     """Text that runs across the page's main direction, such as a watermark or an axis label, is left out."""
-    by_angle: dict[int, list[Word]] = {}
-    word: Word | None = None
-    for letter, left, right, y, style in _letters(page, fonts):
-        if letter.isspace():
-            word = None
-            continue
-        if word and abs(y - word.y) < 0.6 * word.size and -word.size < left - word.right < 0.2 * word.size:
-            is_raised = style.size < 0.85 * word.size and word.y - y > 0.2 * word.size
-            if style.size > word.size / 0.85 and y - word.y > 0.2 * style.size:  # it began with a footnote's mark
-                word.text, word.y, word.size, word.font = f"{word.text} ", y, style.size, style.font
-            if is_raised or style.font is word.font or not letter.isalnum() or any(map(str.isalnum, word.text[:3])):
-                word.text += RAISED * is_raised + letter
-            else:
-                word.text, word.font = word.text + letter, style.font
-            word.right = max(word.right, right)
-        else:
-            word = Word(letter, left, right, y, style.size, style.font, style.depth)
-            by_angle.setdefault(style.angle, []).append(word)
-    angle, words = max(by_angle.items(), key=lambda item: len(item[1]), default=(0, []))
+    letters = page_letters(page, fonts)
+    if not letters:
+        return []
+    [(angle, _)] = Counter(letter.style.angle for letter in letters).most_common(1)
     box = page.get_bbox()
-    top, bottom = sorted(_upright(x, y, angle)[1] for x, y in (box[:2], box[2:]))
-    for word in words:
-        word.from_edge = min(word.y - top, bottom - word.y) / (bottom - top or 1)
-        word.text = unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(lambda at: at[2] + _ACCENTS[at[1]], word.text))
+    top, bottom = sorted(upright(x, y, angle)[1] for x, y in (box[:2], box[2:]))
+    words = []
+    for group in _groups([letter for letter in letters if letter.style.angle == angle]):
+        has_drop_cap = group[0].style.size > _OUTSIZE * group[-1].style.size
+        base, right = group[-1 if has_drop_cap else 0], max(letter.right for letter in group)
+        font = next((letter for letter in group if letter.text.isalnum()), base).style.font
+        from_edge = min(base.y - top, bottom - base.y) / (bottom - top or 1)
+        size, depth = base.style.size, base.style.depth
+        words.append(Word(_spelt(group), group[0].left, right, base.y, size, font, depth, from_edge))
     return words
 
 
-def _letters(page: pdfium.PdfPage, fonts: dict[str, Font]) -> Iterator[tuple[str, float, float, float, _Style]]:
-    depths = {_address(item.raw): item.level for item in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=4)}
-    text = page.get_textpage()
-    styles: dict[int | None, _Style] = {}
-    box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-    for index in range(text.count_chars()):
-        letter = chr(min(raw.FPDFText_GetUnicode(text.raw, index), 0x10FFFF))
-        owner = _address(raw.FPDFText_GetTextObject(text.raw, index))
-        if owner is None:  # a space or a line break that PDFium put in
-            yield " ", 0, 0, 0, _Style(Font(""), 0, 0, 0)
-            continue
-        if owner not in styles:
-            styles[owner] = _style(text, index, fonts, depths.get(owner, 4))
-        style = styles[owner]
-        raw.FPDFText_GetLooseCharBox(text.raw, index, box)
-        raw.FPDFText_GetCharOrigin(text.raw, index, x, y)
-        width = abs(box.top - box.bottom if style.angle % 180 == 90 else box.right - box.left)
-        style.font.widths.setdefault(letter, width / style.size)
-        left, down = _upright(x.value, y.value, style.angle)
-        yield "-" if letter in _LINE_END_HYPHENS else letter, left, left + width, down, style
+def _groups(letters: list[Letter]) -> Iterator[list[Letter]]:
+    group: list[Letter] = []
+    for letter in letters:
+        if group and not _continues(group, letter):
+            yield group
+            group = []
+        group.append(letter)
+    yield group
 
 
-def _upright(x: float, y: float, angle: int) -> tuple[float, float]:
-    """How far along and down a point is, for someone who reads text that runs at this angle."""
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    return x * cos + y * sin, x * sin - y * cos
+def _continues(group: list[Letter], letter: Letter) -> bool:
+    first, size = group[0], group[0].style.size
+    last = group[-1]  # the letters of a ligature share one place
+    touches = abs(letter.y - first.y) < 0.6 * size and last.left - size < letter.left < last.right + 0.2 * size
+    follows_mark = _shift(first, letter) > 0 or (last.text.isdigit() and size > _OUTSIZE * letter.style.size)
+    return (
+        touches and not follows_mark and (not letter.follows_space or any(_shift(one, first) for one in (last, letter)))
+    )
 
 
-def _style(text: pdfium.PdfTextPage, index: int, fonts: dict[str, Font], depth: int) -> _Style:
-    buffer, matrix = ctypes.create_string_buffer(256), raw.FS_MATRIX()
-    raw.FPDFText_GetFontInfo(text.raw, index, buffer, len(buffer), None)
-    raw.FPDFText_GetMatrix(text.raw, index, matrix)
-    name = buffer.value.decode(errors="replace")
-    size = abs(raw.FPDFText_GetFontSize(text.raw, index)) * math.hypot(matrix.c, matrix.d)
-    angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 10) * 10 % 360
-    return _Style(fonts.setdefault(name, Font(name)), max(round(size, 1), 1), angle, depth)
+def _shift(letter: Letter, base: Letter) -> int:
+    """1 for a superscript, -1 for a subscript."""
+    if not _OUTSIZE * letter.style.size > base.style.size > letter.style.size / _SMALLER:
+        return 0
+    rise = (base.y - letter.y) / base.style.size
+    return (rise > 0.2) - (rise < -0.1)
 
 
-def _address(pointer: ctypes.c_void_p) -> int | None:
-    return ctypes.addressof(pointer.contents) if pointer else None  # type: ignore[attr-defined]
+def _spelt(group: list[Letter]) -> str:
+    """A footnote's mark is dropped. An exponent stays one, so that 10³ does not become 103."""
+    runs = [
+        (shift, "".join(one.text for one in run)) for shift, run in groupby(group, lambda one: _shift(one, group[0]))
+    ]
+    text = ""
+    for (shift, run), (_, following) in zip(runs, [*runs[1:], (0, "")], strict=True):
+        if not shift or run in ("st", "nd", "rd", "th") or (run.isupper() and following.isupper()):  # the LaTeX logo
+            text += run
+        elif shift < 0:
+            text += f"_{run}"
+        elif not _TAKES_NO_EXPONENT.search(text[-12:]):
+            text += run.translate(_RAISED_DIGITS) if re.fullmatch(r"[\d+−-]+", run) else f"^{run}"
+    return text
