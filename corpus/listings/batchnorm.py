@@ -1,4 +1,4 @@
-# ruff: noqa: F821
+# ruff: noqa: F401, F821
 import numpy as np
 
 gamma, beta = 1.0, 0.0

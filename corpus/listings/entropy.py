@@ -1,8 +1,12 @@
 from math import log2
 
 p = [0.5, 0.5]
+if len(p) == 1 and 0 < p[0] < 1:
+    p = [p[0], 1 - p[0]]
 if min(p) < 0 or sum(p) == 0:
     raise SystemExit("Entropy needs counts or shares that are not negative and not all zero.")
+if max(p) < 1 and abs(sum(p) - 1) > 0.02:
+    raise SystemExit(f"Those shares add up to {sum(p):g}, not 1.")
 
 shares = [count / sum(p) for count in p]
 terms = [share * log2(1 / share) for share in shares if share]  # a class that never occurs adds nothing

@@ -90,7 +90,7 @@ def _stream(output: Generator[str, None, Result], as_json: bool) -> Result:
 def _report(
     fields: dict[str, Any], execution: "Execution", account: "Account", plots: tuple[Path, ...], as_json: bool
 ) -> int:
-    sources = dict.fromkeys(f"Source: {quote.passage.citation}" for quote in account.quotes)
+    sources = dict.fromkeys(f"Source: {quote.passage.citation}" for quote in [*account.relies_on, *account.quotes])
     summary = "\n\n".join(["", account.markdown, *sources, *(f"Plot: `{plot}`" for plot in plots)])
     print_markdown(summary[1:], sys.stderr if as_json else sys.stdout)
     if as_json:

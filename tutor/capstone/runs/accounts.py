@@ -16,6 +16,13 @@ _SHOWN_CHARACTERS = 6000
 @dataclass(frozen=True)
 class Account:
     parts: list[str | Quote]
+    relies_on: tuple[Quote, ...] = ()
+    """Cited, but not quoted."""
+
+    @classmethod
+    def joined(cls, accounts: list["Account"]) -> "Account":
+        relies_on = dict.fromkeys(source for account in accounts for source in account.relies_on)
+        return cls([part for account in accounts for part in account.parts], tuple(relies_on))
 
     @property
     def quotes(self) -> list[Quote]:
@@ -34,7 +41,7 @@ def account_of_run(run: Run, with_output: bool = True) -> Account:
         parts.append(f"Code: {whose}. Data: {run.data}.")
     else:
         parts.append(quote(listing.heading, listing.key_words))
-    if run.data == STAND_IN:
+    if run.data == STAND_IN and execution.outcome.ended_by != "stop":
         parts.append(
             "**This is not MNIST**, which could not be downloaded, so the score says nothing about MNIST. If you have "
             "its four files, name their folder in `TUTOR_MNIST` or use `tutor run C --data DIR`."
@@ -44,13 +51,14 @@ def account_of_run(run: Run, with_output: bool = True) -> Account:
         parts += ["The run **failed** with these values:", fenced(str(execution.failure), "output")]
     if run.checks:
         parts += _verdict(run)
-    return Account(parts)
+    pass_lines = [quote("Acceptance", "| Correctness check")] if run.checks else []
+    return Account(parts, (quote(listing.heading, listing.key_words), *pass_lines))
 
 
 def _values(run: Run) -> str:
     usual = defaults(run.listing.code)
     changed = [
-        f"`{name} = {value}`" + (f" (usually {usual[name]:g})" if isinstance(usual[name], int | float) else "")
+        f"`{name} = {value}`" + (f" (instead of {usual[name]:g})" if isinstance(usual[name], int | float) else "")
         for name, value in run.changes.items()
     ]
     verb = "run" if run.listing.is_option else "computed"

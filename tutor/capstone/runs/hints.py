@@ -8,9 +8,9 @@ from tutor.ingest.book import load_book
 
 _ERROR = re.compile(r"\b((?:[A-Z]\w*)?(?:Error|Exception|Warning)\b(?=:|[ \t]*$)):?[ \t]*(.*)", re.M)
 _BARE_MESSAGE = re.compile(
-    r"(?:matmul: Input operand|(?:operands could not be|non-)broadcast|shapes \([\d, ]+\) and|mat1 and mat2 shapes).*\d.*"
+    r"(?:matmul: Input operand|(?:operands could not be|non-)broadcast|shapes \([\d, ]+\) and|mat1 and mat2).*\d.*"
 )
-_FRAME = re.compile(r'^\s*File "(.*)", line (\d+).*\n(?:[ \t]+(?!File ")(\S.*))?', re.M)
+_FRAME = re.compile(r'^[ \t]*File "(.*)", line (\d+).*\n(?:[ \t]+(?!File ")(\S.*))?', re.M)
 _NOTEBOOK_FRAME = re.compile(r"^()-+> *(\d+) +(.*)", re.M)
 _LIBRARY = re.compile(r"(site|dist)-packages|[/\\]lib[/\\]|<frozen", re.I)
 
@@ -22,7 +22,12 @@ _HINTS = (
     (r"mat1 and mat2|is invalid for input of size", r"\A(?![\s\S]*(num_heads|d_k))", "Step 5", "How many numbers"),
     (r"to have 3 channels, but got 1", "", "S1.", "# Inputs must match"),
     (r"to have \d+ channels", "", "Step 5", "What goes into the first"),
-    (r"scalar type Long|target tensor expected|[Mm]ulti-target|Target \d+ is out of", "", "Step 5", "What shape and type"),
+    (
+        r"scalar type Long|target tensor expected|[Mm]ulti-target|Target \d+ is out of",
+        "",
+        "Step 5",
+        "What shape and type",
+    ),
     (r"[Ee]xpected (3D \(unbatched\) or )?4(D|-dim)", "", "S4.", "**Checklist for inference:**"),
     (r"more than 1 value per channel", "", "S3.", "needs a reasonable batch size"),
     (r"AssertionError|overflow|invalid value|AxisError|broadcast", _ATTENTION, "Option D", IF_IT_FAILS),
@@ -34,7 +39,9 @@ _HINTS = (
 
 def find_failure(text: str) -> Failure | None:
     """The last error in a pasted traceback or message, with the deepest line that is the learner's own."""
-    errors = [error for error in _ERROR.finditer(text) if not re.search(r"(except|raise) +\(?$", text[: error.start()][-12:])]
+    errors = [
+        error for error in _ERROR.finditer(text) if not re.search(r"(except|raise) +\(?$", text[: error.start()][-12:])
+    ]
     if errors:
         error = next((error for error in reversed(errors) if not error[1].endswith("Warning")), errors[0])
         kind, message = error[1], error[2]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tutor.capstone.runs.book import book_code
 from tutor.config import CORPUS
@@ -31,7 +32,7 @@ class Listing:
     def is_option(self) -> bool:
         return self.heading.startswith("Option ")
 
-    @property
+    @cached_property
     def code(self) -> str:
         """The book's listing, or the file in corpus/listings that completes it or supplies what the book lacks."""
         file = CORPUS / "listings" / f"{'option_c' if self.name == 'C' else self.name}.py"
@@ -100,7 +101,13 @@ EXAMPLES = (
     Listing("dpo", "DPO loss", "RLHF and DPO", "loss = −log", r"dpo"),
     Listing("rrf", "Reciprocal rank fusion", "Better retrieval", "Rank Fusion", r"rrf|(?:reciprocal )?rank fusion"),
     Listing("s8", "S8: gradient descent", "S8.", "True values", r"s8|gradient descent", measure={"losses": "losses"}),
-    Listing("s9", "S9: two-vector attention", "S9.", "scores = Q", r"s9|(?:(?:two|2)[ -]vector|cat.{1,5}dog) attention"),
+    Listing(
+        "s9",
+        "S9: two-vector attention",
+        "S9.",
+        "scores = Q",
+        r"s9|(?:(?:two|2)[ -]vector|cat.{1,5}dog) attention|attention(?=.*\[)",
+    ),
     Listing("s10", "S10: TinyAttention", "S10.", "complete multi-head", r"s10|(?:tiny|multi[ -]?head) ?attention"),
 )
 LISTINGS = {listing.name: listing for listing in (*OPTIONS, *EXAMPLES)}

@@ -50,7 +50,9 @@ def _cnn(measured: dict[str, Any], data: str) -> Iterator[Check]:
     yield Check("Shape check", "output is (B, 10)", shape, f"{tuple(shape)} for B = 4", shape == [4, 10])
     yield _baseline(measured)
     name, target = ("Test accuracy", 0.98) if data == MNIST else ("Test accuracy on the stand-in", 0.95)
-    yield Check(name, f"at least {target:.0%} (my line, not the book's)", accuracy, f"{accuracy:.2%}", accuracy >= target)
+    yield Check(
+        name, f"at least {target:.0%} (my line, not the book's)", accuracy, f"{accuracy:.2%}", accuracy >= target
+    )
 
 
 def _attention(measured: dict[str, Any]) -> Iterator[Check]:

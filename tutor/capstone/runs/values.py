@@ -23,8 +23,10 @@ ALIASES = {
     "T": ("tokens", "sequence length"),
     "tokens": ("token", "n", "T", "sequence length"),
     "num_heads": ("heads", "head"),
-    "merges": ("merge",),
     "beta": ("β",),
+    "margin": ("bracket", "difference", "log ratio"),
+    "ref_chosen": ("reference chosen", "chosen_ref", "chosen ref"),
+    "ref_rejected": ("reference rejected", "rejected_ref", "rejected ref"),
     "gamma": ("γ",),
 }
 
@@ -48,7 +50,9 @@ def _places(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
             if isinstance(target, ast.Name) and target.id not in assigned and _is_setting(value):
                 assigned.add(target.id)
                 yield target.id, value
-    yield from ((node.arg, node.value) for node in ast.walk(tree) if isinstance(node, ast.keyword) and node.arg in _KEYWORDS)
+    yield from (
+        (node.arg, node.value) for node in ast.walk(tree) if isinstance(node, ast.keyword) and node.arg in _KEYWORDS
+    )
 
 
 def _is_setting(node: ast.expr) -> bool:
@@ -90,8 +94,8 @@ def _read(name: str, text: str, default: Any) -> Any:
     try:
         if isinstance(default, dict):
             return _word_counts(text)
-        if isinstance(default, list):
-            return _list(text, words=isinstance(default[0], list) and isinstance(default[0][0], str))
+        if isinstance(default, list | tuple):
+            return _list(text, words="'" in repr(default))
         number = _number(text)
         if not isinstance(default, int):
             return float(number)
@@ -99,8 +103,13 @@ def _read(name: str, text: str, default: Any) -> Any:
             return int(number)
     except (ValueError, SyntaxError, OverflowError, RecursionError):
         pass
-    kinds = {int: f"a whole number from {int(name not in _MAY_BE_ZERO)} up", list: "a list", dict: "words and counts"}
-    example = "" if default is None else f", such as {default}"
+    kinds = {
+        int: f"a whole number from {int(name not in _MAY_BE_ZERO)} up",
+        list: "a list",
+        tuple: "a list",
+        dict: "words and counts",
+    }
+    example = "" if default in (None, ()) else f", such as {default}"
     raise TutorError(f"{name} must be {kinds.get(type(default), 'a number')}{example}, not {text!r}.")
 
 
@@ -108,7 +117,7 @@ def _number(text: str) -> float:
     text = text.replace("−", "-")
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
         text = text.replace(",", "")
-    number = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    number = float(re.sub("[kK]$", "e3", re.sub("%$", "e-2", text)))
     if not math.isfinite(number):
         raise ValueError(text)
     return int(text) if text.lstrip("-").isdecimal() else number

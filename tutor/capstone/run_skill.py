@@ -1,0 +1,166 @@
+"""Runs from the chat: the four options, the worked examples, pasted Python and pasted errors."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tutor.answering.citing import SHOW_REFERENCE
+from tutor.answering.contents import plain_words
+from tutor.capstone.runs.accounts import Account, account_of_failure, account_of_own_code, account_of_run
+from tutor.capstone.runs.execution import Failure
+from tutor.capstone.runs.hints import find_failure, hint_for, option_in
+from tutor.capstone.runs.listings import LISTINGS, OPTIONS, Listing
+from tutor.capstone.runs.own_code import run_own_code
+from tutor.capstone.runs.pasted import asks_to_run_it, find_paste
+from tutor.capstone.runs.plots import draw
+from tutor.capstone.runs.reference import reference_lines
+from tutor.capstone.runs.replies import reply_of, streamed
+from tutor.capstone.runs.requests import Request, read_requests
+from tutor.capstone.runs.running import run_listing
+from tutor.capstone.runs.values import read_changes
+from tutor.errors import TutorError
+from tutor.records import Event, Reply
+from tutor.sandbox.process import NeedsConfirmation
+from tutor.turns import Skill, Turn
+
+CONFIRM = "yes, run it without isolation"
+SHOW_LINE = "show the reference line"
+_WANTS_THE_LINE = re.compile(
+    r"(yes )?((show|give|tell)( me)? )?(the )?((reference|right|correct|book s)( line)?|answer|fix|solution)"
+    r"|what should (it|(that|the|this|my) line) (be|look like)"
+)
+_TRY_NEXT = {"A": "run A with lr 0.001", "B": "run B with lr 5", "D": "run D with T=8"}
+
+
+@dataclass
+class _Last:
+    """What "it" means in the next message."""
+
+    turn: Turn | None = None
+    request: Request | None = None
+    code: str = ""
+    awaits_confirmation: bool = False
+    stuck: tuple[Failure, str] | None = None
+    """An error that got a hint, and the option that it belongs to."""
+    is_fresh: bool = True
+    """No other reply has come since."""
+
+
+class RunSkill(Skill):
+    abilities = (
+        "**Run**: “run option A”, “run B with lr 5”, or “run this:” with your own Python",
+        "**Compute** with your own numbers: “entropy of 70/30”, “LoRA size at r=16”",
+        "**Get unstuck**: paste an error message for a hint",
+    )
+
+    def respond(self, turn: Turn) -> Iterator[Event] | None:
+        last, words = turn.conversation.memory.get("run", _Last()), plain_words(turn.message)
+        if last.is_fresh and last.awaits_confirmation and words in (plain_words(CONFIRM), "yes"):
+            return _own_code(turn, last.code, confirmed=True)
+        if last.is_fresh and last.stuck and _WANTS_THE_LINE.fullmatch(words):
+            return iter([_reference_line(turn, *last.stuck)])
+        if turn.conversation.interactive and words in ("stop", "stop it", "stop the run", "cancel"):
+            return iter([Reply("Nothing is running now.")])  # any new message ends the run before it
+        if last.code and asks_to_run_it(turn.message) and (last.is_fresh or "my" in words.split()):
+            return _own_code(turn, last.code)
+        try:
+            requests = read_requests(turn.message, _subject(turn, last), last.is_fresh and bool(last.request))
+        except TutorError as error:
+            return iter([Reply(str(error))])
+        return _listings(turn, requests, last) if requests else _pasted(turn)
+
+    def amend(self, turn: Turn, reply: Reply) -> Reply:
+        if (last := turn.conversation.memory.get("run")) and last.turn is not turn:
+            last.is_fresh = False
+        return reply
+
+
+def _subject(turn: Turn, last: _Last) -> Listing | None:
+    if last.is_fresh and last.turn:
+        return last.request.listing if last.request else None
+    heading = turn.conversation.topic.passage.heading if turn.conversation.topic else ""
+    return next((listing for listing in LISTINGS.values() if heading.startswith(listing.heading)), None)
+
+
+def _listings(turn: Turn, requests: list[Request], last: _Last) -> Iterator[Event]:
+    interactive, home = turn.conversation.interactive, turn.settings.home
+    accounts: list[Account] = []
+    plots: list[Path] = []
+    for request in requests:
+        listing = request.listing
+        if listing.is_option and not interactive:
+            accounts.append(Account([f"Run option {listing.name} in the chat, or with `tutor run {listing.name}`."]))
+            continue
+        if request.follows_up and last.request and last.request.listing == listing:
+            request = replace(request, typed=last.request.typed | request.typed)
+        try:
+            changes = read_changes(listing.code, request.typed)
+            turn.conversation.memory["run"] = _Last(turn, request)
+            output = run_listing(listing, changes, home, turn.stop)
+            run = yield from streamed(output, f"Running {listing.title}", shown=listing.is_option)
+        except TutorError as error:
+            accounts.append(Account([str(error)]))
+            continue
+        accounts.append(account_of_run(run))
+        plots += draw(run, home) if interactive else ()
+        if turn.stop.is_set():
+            break
+    suggestion = _TRY_NEXT.get(listing.name) if not request.typed else None
+    yield reply_of(Account.joined(accounts), turn, [suggestion] if suggestion else [], plots)
+
+
+def _pasted(turn: Turn) -> Iterator[Event] | None:
+    paste, failure = find_paste(turn.message), find_failure(turn.message)
+    if paste and paste.asks_to_run:
+        return _own_code(turn, paste.code)
+    if failure and (failure.line or (failure.message and _is_pasted(failure, turn.message))):
+        account = account_of_failure(failure, turn.message)
+        suggestions = _remember_failure(turn, failure, turn.message, paste.code if paste else "")
+        return iter([replace(reply_of(account, turn, suggestions), declined=not account.quotes)])
+    if paste:
+        turn.conversation.memory["run"] = _Last(turn, code=paste.code)
+        if not paste.has_words:
+            return iter([Reply("That looks like Python. I run code only when you ask.", suggestions=("run it",))])
+    elif asks_to_run_it(turn.message):
+        question = f"Run what? Paste some Python after “run this:”, or name one of these: {', '.join(LISTINGS)}."
+        return iter([Reply(question, suggestions=tuple(f"run option {option.name}" for option in OPTIONS))])
+    return None
+
+
+def _is_pasted(failure: Failure, message: str) -> bool:
+    """As opposed to a question that mentions an error."""
+    return bool(hint_for(failure, message)) or "Traceback" in message or message == str(failure).rstrip("?")
+
+
+def _own_code(turn: Turn, code: str, confirmed: bool = False) -> Iterator[Event]:
+    if not turn.conversation.interactive:
+        yield Reply("Your own code runs only in the chat, or with `tutor run FILE.py`.")
+        return
+    last = turn.conversation.memory["run"] = _Last(turn, code=code)
+    output = run_own_code(code.encode(), turn.settings.home, turn.stop, confirmed)
+    try:
+        execution, pictures = yield from streamed(output, "Running your code")
+    except NeedsConfirmation as error:
+        last.awaits_confirmation = True
+        yield Reply(f"{error} Nothing has run. If you trust this code, say “{CONFIRM}”.", suggestions=(CONFIRM,))
+        return
+    suggestions = _remember_failure(turn, execution.failure, code, code) if execution.failure else []
+    yield reply_of(account_of_own_code(execution, code), turn, suggestions, pictures)
+
+
+def _remember_failure(turn: Turn, failure: Failure, context: str, code: str) -> list[str]:
+    """Returns what the learner can ask next."""
+    option = option_in(context)
+    turn.conversation.memory["run"] = _Last(turn, code=code, stuck=(failure, option) if option else None)
+    return [SHOW_LINE] if option and reference_lines(option, failure.source) else []
+
+
+def _reference_line(turn: Turn, failure: Failure, option: str) -> Reply:
+    if lines := reference_lines(option, failure.source):
+        account = Account([f"The nearest to your line in the book's option {option}:", *lines])
+    elif failure.source:
+        account = Account([f"No line in the book's option {option} is like yours."])
+    else:
+        account = Account(["I cannot tell which line failed. Paste the whole traceback and I will find its match."])
+    return reply_of(account, turn, [f"{SHOW_REFERENCE} for option {option}"])
