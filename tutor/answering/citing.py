@@ -38,13 +38,12 @@ def errata_of(passage: Passage, book: Book) -> list[Erratum]:
 
 
 def _errata_touched(support: list[Piece], book: Book) -> tuple[str, ...]:
-    """Those about a paragraph, row or listing that the answer draws on. The rest go with the citation."""
+    """Those about a paragraph, row or line that the answer draws on. The rest go with the citation."""
     notes = (
         erratum.note
         for piece in support
         for erratum in errata_of(piece.passage, book)
-        if bare(erratum.quote)
-        in bare(piece.text if piece.block.kind == "table" or piece.is_solution else piece.block.body)
+        if bare(erratum.quote) in bare(piece.text if piece.block.kind in ("table", "code") else piece.block.body)
     )
     return tuple(dict.fromkeys(notes))
 

@@ -36,9 +36,10 @@ def decline(search: Search, index: Index) -> Reply:
     elif "main book" in parts[0]:
         parts[0] += " If you own it, add it under Material, or with `tutor add`."
     if mention:
-        parts.append(f"It says only:\n\n> {mention[1]}")
+        parts.append(f"The text says only:\n\n> {mention[1]}")
     cited = [mention[0]] if mention else []
-    near = [source.passage for source in (*cited, *search.sources) if not _is_empty(source.passage)]
+    # The later stages look for an answer, so among passages that have none their order is noise.
+    near = [p for p in [*(source.passage for source in cited), *search.rankings["vectors"]] if not _is_empty(p)]
     nearest = list(dict.fromkeys(passage.heading for passage in near))[:_NEAREST]
     parts.append("The nearest sections are:\n\n" + "\n".join(f"- {heading}" for heading in nearest))
     others = [source for source in search.sources if not cited or source.passage != cited[0].passage]
@@ -66,17 +67,16 @@ def _reason(gap: Gap | None, question: str) -> str:
 
 
 def _matching_gap(search: Search, index: Index) -> Gap | None:
-    if search.hits[0].passage not in index.book.passages:
+    if not any(hit.passage in index.book.passages for hit in search.hits):
         return None
     similarity = index.gaps.similarity(search.query.vector)
     if _is_empty(best := search.hits[0].passage):
         return next((gap for gap in index.book.gaps if gap.kind == "empty" and gap.section == best.heading), None)
     if page := PAGE.search(search.query.question):
         return next((gap for gap in index.book.gaps if page[1] in re.findall(r"\d{3}", gap.where)), None)
-    for row in np.argsort(-similarity)[:3]:
-        gap = index.book.gaps[row]
-        if is_named(gap, search.query.question) and similarity[row] > _CLOSE_WHEN_NAMED:
-            return gap if gap.kind not in ("absent", "detail", "off_topic") else None
+    close = [index.book.gaps[row] for row in np.argsort(-similarity)[:_NEAREST] if similarity[row] > _CLOSE_WHEN_NAMED]
+    if named := [gap for gap in close if is_named(gap, search.query.question)]:
+        return next((gap for gap in named if gap.kind not in ("absent", "detail", "off_topic")), None)
     gap = index.book.gaps[int(similarity.argmax())]
     return gap if similarity.max() > _CLOSE and gap.kind in ("main_book", "empty", "unanswered") else None
 

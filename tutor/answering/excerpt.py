@@ -9,19 +9,28 @@ from tutor.answering.evidence import Piece
 from tutor.ingest.blocks import Block, join_blocks
 
 
-def excerpt(pieces: list[Piece]) -> str:
+def excerpt(pieces: list[Piece], titled: bool = False, stressed: Piece | None = None) -> str:
     """Markdown in the book's order. Pieces from several sections go under their headings."""
     passages = list(dict.fromkeys(piece.passage for piece in pieces))
-    several = len({passage.headings for passage in passages}) > 1
+    titled = titled or len({passage.headings for passage in passages}) > 1
     blocks = []
     for before, passage in zip([None, *passages], passages, strict=False):
         own = sorted((piece for piece in pieces if piece.passage == passage), key=lambda piece: piece.place)
         is_new_section = not before or before.headings != passage.headings
-        if is_new_section and (several or own[0].block.kind == "heading"):
+        if is_new_section and (titled or own[0].block.kind == "heading"):
             blocks.append(Block("paragraph", f"**{passage.heading}**"))
         body = (piece for piece in own if piece.block.kind != "heading")
-        blocks += [_shorten(list(group)) for _, group in groupby(body, key=lambda piece: piece.place[0])]
+        for _, group in groupby(body, key=lambda piece: piece.place[0]):
+            kept = list(group)
+            blocks.append(_stress(_shorten(kept), stressed) if stressed and stressed in kept else _shorten(kept))
     return join_blocks(blocks)
+
+
+def _stress(block: Block, piece: Piece) -> Block:
+    sentence = piece.text.removeprefix(block.label).strip()
+    if block.kind not in ("paragraph", "item") or not sentence or "*" in sentence:
+        return block
+    return replace(block, body=block.body.replace(sentence, f"**{sentence}**", 1))
 
 
 def _shorten(kept: list[Piece]) -> Block:

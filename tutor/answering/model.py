@@ -1,29 +1,24 @@
 """The model answerer: a language model writes, and only sentences that pass verification are shown."""
 
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from tutor.answering.answerer import Draft, Request
-from tutor.answering.evidence import Piece, pieces_of
-from tutor.answering.quote import LEANS_ON_PREVIOUS, QuoteAnswerer
+from tutor.answering.context import LEANS_ON_PREVIOUS, with_context
+from tutor.answering.evidence import Piece
+from tutor.answering.excerpt import excerpt
+from tutor.answering.prompt import prompt, reading
+from tutor.answering.quote import QuoteAnswerer, set_out
 from tutor.answering.verify import Verifier
 from tutor.errors import ModelError
 from tutor.ingest.blocks import sentences
-from tutor.models.writers import Messages, Writer
+from tutor.models.writers import Writer
 from tutor.records import Event, Status, Text
 
-_INSTRUCTION = "Answer the question in one to three short sentences. Use only the passage, and keep its words."
 _MAX_DROPPED = 2
-
-
-def prompt(question: str, pieces: Iterable[Piece]) -> Messages:
-    passage = "\n".join(piece.standalone for piece in pieces)
-    return [
-        {"role": "system", "content": _INSTRUCTION},
-        {"role": "user", "content": f"Passage:\n{passage}\n\nQuestion: {question}"},
-    ]
+_MIN_SHARE_OF_EVIDENCE = 0.55
 
 
 class ModelAnswerer:
@@ -32,53 +27,77 @@ class ModelAnswerer:
 
     def answer(self, request: Request) -> Generator[Event, None, Draft]:
         quoted = yield from QuoteAnswerer().answer(request)
-        pieces = reading(quoted.support)
-        kept: list[str] = []
-        support: list[Piece] = []
-        written: list[tuple[str, bool]] = []
+        cited = {piece.passage for piece in quoted.support}
+        others = (item.piece for item in request.evidence if item.piece.passage in cited)
+        pieces = reading(quoted.support, (piece for piece in others if piece.block.kind != "heading"))
         yield Status("Writing an answer from this passage")
         try:
-            with closing(self._writer().write(prompt(request.search.query.text, pieces), request.stop)) as stream:
-                for sentence in whole_sentences(stream):
-                    if request.stop.is_set() or sentence in kept or len(written) - len(kept) >= _MAX_DROPPED:
-                        break
-                    # "It" means nothing, or the wrong thing, once the sentence before it is gone.
-                    dangles = LEANS_ON_PREVIOUS.match(sentence) and not (written and written[-1][1])
-                    grounds = [] if dangles else self._verifier.support(sentence, pieces)
-                    written.append((sentence, bool(grounds)))
-                    if grounds:
-                        kept.append(sentence)
-                        support += grounds
-                        yield Text(f"{sentence} ")
+            written = yield from self._write(request, pieces)
         except ModelError as error:
             return replace(quoted, notice=f"{error} This is the book's own wording instead.")
         if request.stop.is_set():
             return replace(quoted, notice="Stopped. This is the book's own wording.")
-        if request.evidence[0].piece not in support:  # what is left does not reach the point
-            notice = "Too little of the model's answer could be verified, so this is the book's own wording."
-            return replace(quoted, notice=notice, written=tuple(written))
-        return Draft(" ".join(kept), "model", list(dict.fromkeys(support)), written=tuple(written))
+        draft = _assemble(written, request)
+        if _weight(draft.support, request) <= _MIN_SHARE_OF_EVIDENCE * _weight(quoted.support, request):
+            notice = "The model's verified sentences missed too much, so this is the book's own wording."
+            return replace(quoted, notice=notice, written=draft.written)
+        return draft
+
+    def _write(self, request: Request, pieces: list[Piece]) -> Generator[Event, None, dict[str, list[Piece]]]:
+        """Each sentence written, with the pieces that support it: none if it was dropped."""
+        written: dict[str, list[Piece]] = {}
+        grounds: list[Piece] = []
+        messages = prompt(request.search.query.text, (piece.standalone for piece in pieces))
+        with closing(self._writer().write(messages, request.stop)) as stream:
+            for sentence in whole_sentences(stream, pieces):
+                if request.stop.is_set() or sentence in written:
+                    break
+                # A reworded "it" means nothing, or the wrong thing, once the sentence before it is gone.
+                dangles = LEANS_ON_PREVIOUS.match(sentence) and not grounds and not _is_copy(sentence, pieces)
+                grounds = written[sentence] = [] if dangles else self._verifier.support(sentence, pieces)
+                if grounds:
+                    yield Text(f"{excerpt(grounds)}\n\n" if _is_copy(sentence, grounds) else f"{sentence} ")
+                elif sum(not found for found in written.values()) >= _MAX_DROPPED:
+                    break
+        return written
 
 
-def reading(quoted: list[Piece]) -> list[Piece]:
-    """What the model may read: the quoted passages' prose, but only the quoted lines of a listing."""
-    return [
-        piece
-        for passage in dict.fromkeys(piece.passage for piece in quoted)
-        for piece in pieces_of(passage)
-        if piece in quoted or piece.block.kind != "code"
-    ]
+def _assemble(written: dict[str, list[Piece]], request: Request) -> Draft:
+    """Copied lines are set as the book sets them, with what they need to be understood."""
+    kept = {sentence: grounds for sentence, grounds in written.items() if grounds}
+    support = [piece for grounds in kept.values() for piece in grounds]
+    if all(_is_copy(sentence, grounds) for sentence, grounds in kept.items()):
+        support = [needed for piece in support for needed in with_context(piece)]
+        text = set_out(list(dict.fromkeys(support)), request)
+    else:
+        text = " ".join(kept)
+    verdicts = tuple((sentence, bool(grounds)) for sentence, grounds in written.items())
+    return Draft(text, "model", list(dict.fromkeys(support)), written=verdicts)
 
 
-def whole_sentences(chunks: Iterable[str]) -> Iterator[str]:
-    """Each sentence as soon as the next begins. An unfinished last one is dropped."""
+def _is_copy(sentence: str, pieces: Sequence[Piece]) -> bool:
+    return any(sentence == piece.standalone for piece in pieces)
+
+
+def _weight(pieces: list[Piece], request: Request) -> float:
+    return sum(item.chance for item in request.evidence if item.piece in pieces)
+
+
+def whole_sentences(chunks: Iterable[str], pieces: Sequence[Piece] = ()) -> Iterator[str]:
+    """Each sentence as soon as the next begins. A copied piece counts as one; an unfinished one is dropped."""
+
+    def split(line: str) -> list[str]:
+        if _is_copy(line.strip(), pieces):
+            return [line.strip()]
+        return sentences(re.sub(r"^\s*([-*•]|\d+[.)]) +", "", line))
+
     pending = ""
     for chunk in chunks:
         *lines, pending = (pending + chunk).split("\n")
-        finished = [sentence for line in lines for sentence in sentences(line)]
-        if len(parts := sentences(pending)) > 1 and pending.count("`") % 2 == 0:
-            finished += parts[:-1]
+        yield from (sentence for line in lines for sentence in split(line))
+        may_be_copy = any(piece.standalone.startswith(pending.strip()) for piece in pieces)
+        if len(parts := split(pending)) > 1 and pending.count("`") % 2 == 0 and not may_be_copy:
+            yield from parts[:-1]
             pending = pending[pending.rindex(parts[-1]) :]
-        yield from (re.sub(r"^([-*•]|\d+[.)]) +", "", sentence) for sentence in finished)
-    if pending.rstrip().endswith((".", "!", "?", "”", "`", ")")):
-        yield from sentences(pending)
+    if _is_copy(pending.strip(), pieces) or pending.rstrip().endswith((".", "!", "?", "”", "`", ")")):
+        yield from split(pending)

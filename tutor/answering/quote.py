@@ -1,38 +1,43 @@
 """The quote answerer: a short answer made only of the book's own sentences, rows and lines."""
 
 import re
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from dataclasses import replace
 from itertools import chain
 
 from tutor.answering.answerer import Draft, Request
+from tutor.answering.context import siblings, with_context, word_count
 from tutor.answering.evidence import Evidence, Piece, pieces_of
 from tutor.answering.excerpt import excerpt
 from tutor.records import Event, Passage
 from tutor.retrieval.search import Search
 from tutor.retrieval.terms import terms
 
-BUDGET_WORDS = 75
-_MIN_SHARE_OF_BEST = 0.05
+BUDGET_WORDS = 72
+_TERSE_WORDS = 30
+_MIN_SHARE_OF_BEST = 0.06
 _MIN_SHARE_ELSEWHERE = 0.5
-_SHORT_LISTING_WORDS = 45
 _SOLUTION_LINES = 2
-LEANS_ON_PREVIOUS = re.compile(
-    r"(It|Its|They|This|That|These|Those|Both|Then|Use it|Use these|Each one|The (drop|cost|mirror|rest|result)"
-    r"|Without|Slower|Fast|Several|Fixes|Only A|If you cannot|Write those)\b"
-)
 _WANTS_LISTING = re.compile(
     r"\b(show|give|copy|see|need|want)\b.*\b(code|listing|snippet|class|module)\b|\bcode\W*$", re.I
 )
 _LISTING_WORDS = re.compile(r"\b(code|listing|solution|reference|implementation|full|whole|write)\b", re.I)
 _COMPARES = re.compile(r"\b(vs|versus|differ\w*|compar\w*|same as|or|both|relat\w+)\b", re.I)
+_ASSUMES = re.compile(r"^(why (should|must|does|do|is|are)|since|because|given|so )|\b(right|correct)\?|, so ", re.I)
 
 
 class QuoteAnswerer:
     def answer(self, request: Request) -> Generator[Event, None, Draft]:
         yield from ()
         chosen = choose(request.search, request.evidence)
-        return Draft(excerpt(chosen), "quote", chosen)
+        return Draft(set_out(chosen, request), "quote", chosen)
+
+
+def set_out(pieces: list[Piece], request: Request) -> str:
+    """Names the topic for a learner who did not, and stresses the line that settles an assumption."""
+    question, best = request.search.query.question, request.evidence[0].piece
+    titled = not set(terms(question)) & set(terms(best.passage.heading)) or bool(_ASSUMES.search(question))
+    return excerpt(pieces, titled, stressed=best if _ASSUMES.search(question) and len(pieces) > 1 else None)
 
 
 def choose(search: Search, evidence: list[Evidence]) -> list[Piece]:
@@ -43,32 +48,43 @@ def choose(search: Search, evidence: list[Evidence]) -> list[Piece]:
     # Where search and the closer reading disagree, the learner sees the best of each.
     top_section = search.hits[0].passage.section
     first = next((item.piece for item in evidence if item.piece.passage.section == top_section), best)
-    chosen = _with_context(best) + _with_context(first)
+    chosen = with_context(best) + with_context(first)
     if _COMPARES.search(question):
         chosen += _other_side(search, evidence, chosen)
     if _WANTS_LISTING.search(question):
         chosen += _whole_listing(evidence)
-    wanted = [item.piece for item in evidence if item.chance > evidence[0].chance * _min_share(item.piece, best)]
+    likely = [item.piece for item in evidence if item.chance > evidence[0].chance * _min_share(item.piece, best)]
+    around = _around(best)
     if _is_broad(question, best.passage):
-        wanted += [
-            piece for piece in pieces_of(best.passage) if piece.block.kind != "heading" and not piece.is_solution
-        ]
+        return _fill(chosen, around + likely, BUDGET_WORDS)
+    chosen = _fill(chosen, likely, BUDGET_WORDS)
+    return _fill(chosen, around, 2 * _TERSE_WORDS) if word_count(chosen) < _TERSE_WORDS else chosen
+
+
+def _fill(chosen: list[Piece], wanted: list[Piece], budget: int) -> list[Piece]:
     for piece in wanted:
-        longer = list(dict.fromkeys(chosen + _with_context(piece)))
-        if _words(longer) <= BUDGET_WORDS:
+        if word_count(longer := list(dict.fromkeys(chosen + with_context(piece)))) <= budget:
             chosen = longer
     return list(dict.fromkeys(chosen))
 
 
+def _around(piece: Piece) -> list[Piece]:
+    """The rest of its paragraph, nearest first."""
+    paragraph = siblings(piece) if piece.block.kind in ("paragraph", "item") else []
+    return sorted(paragraph, key=lambda other: abs(other.place[1] - piece.place[1] - 0.1))
+
+
 def _without_spoilers(question: str, evidence: list[Evidence]) -> list[Evidence]:
     """Lines of a capstone solution stay only if they are the very thing asked about."""
-    best = evidence[0].piece
-    if not best.is_solution:
-        return [item for item in evidence if not item.piece.is_solution]
-    if _is_broad(_LISTING_WORDS.sub(" ", question), best.passage):
-        return [replace(evidence[0], piece=pieces_of(best.passage)[0])]
-    asked = [item for item in evidence if item.piece.is_solution][:_SOLUTION_LINES]
-    return [item for item in evidence if item in asked or not item.piece.is_solution]
+    best = evidence[0]
+    prose = [item for item in evidence if not item.piece.is_solution]
+    if not best.piece.is_solution:
+        return prose
+    if _is_broad(_LISTING_WORDS.sub(" ", question), best.piece.passage):
+        return [replace(best, piece=pieces_of(best.piece.passage)[0])]
+    lines = [item for item in evidence if item.piece.is_solution][:_SOLUTION_LINES]
+    asked = [item for item in lines if item.chance > _MIN_SHARE_ELSEWHERE * best.chance]
+    return [item for item in evidence if item in asked or item in prose]
 
 
 def _min_share(piece: Piece, best: Piece) -> float:
@@ -79,46 +95,23 @@ def _min_share(piece: Piece, best: Piece) -> float:
 
 def _is_broad(question: str, passage: Passage) -> bool:
     """It only names the section's subject: "explain KV cache"."""
-    return set(terms(question)) <= set(terms(f"{passage.section} work idea mean basics"))
-
-
-def _with_context(piece: Piece) -> list[Piece]:
-    siblings = [other for other in pieces_of(piece.passage) if other.place[0] == piece.place[0]]
-    if piece.block.kind == "code" and not piece.is_solution:
-        # Half of a template, a worked example or a short listing would mislead.
-        is_program = piece.block.opener == "python" and not all(p.text.startswith("#") for p in siblings)
-        limit = _SHORT_LISTING_WORDS if is_program else 2 * BUDGET_WORDS
-        return siblings if _words(siblings) <= limit else [piece]
-    if piece.block.kind == "heading":
-        return list(pieces_of(piece.passage)[:2])
-    if piece.text.rstrip("*").endswith(":") or (piece.text.endswith("?") and len(piece.text.split()) < 5):
-        following = [other for other in pieces_of(piece.passage) if other.place > piece.place]
-        return [piece, *(_with_context(following[0]) if following and not following[0].is_solution else [])]
-    if piece.block.kind in ("paragraph", "item") and piece.place[1] and LEANS_ON_PREVIOUS.match(piece.text):
-        return [siblings[piece.place[1] - 1], piece]
-    return [piece]
+    return set(terms(question)) <= set(terms(f"{passage.section} work idea basics"))
 
 
 def _other_side(search: Search, evidence: list[Evidence], chosen: list[Piece]) -> list[Piece]:
     """For a comparison, the best piece that holds a word of the question that the answer lacks so far."""
-    said = set(terms(" ".join(piece.standalone for piece in chosen)))
+    said = set(terms(" ".join([chosen[0].passage.heading, *(piece.standalone for piece in chosen)])))
     missing = set(terms(_COMPARES.sub(" ", search.query.question))) - said
-    missing -= set(terms(chosen[0].passage.heading))
     # The other side may be a section of its own, whose opening says what it is.
     openings = [pieces_of(hit.passage)[1:2] for hit in search.hits if missing & set(terms(hit.passage.heading))]
     for piece in [*(item.piece for item in evidence), *chain.from_iterable(openings)]:
         if piece.block.kind != "heading" and missing & set(terms(f"{piece.passage.heading} {piece.standalone}")):
-            return _with_context(piece)
+            return with_context(piece)
     return []
 
 
 def _whole_listing(evidence: list[Evidence]) -> list[Piece]:
     passage = evidence[0].piece.passage
-    listings = [
-        item.piece.block for item in evidence if item.piece.passage == passage and item.piece.block.opener == "python"
-    ]
-    return [piece for piece in pieces_of(passage) if piece.block in listings[:1] and not piece.is_solution]
-
-
-def _words(pieces: Iterable[Piece]) -> int:
-    return sum(len(piece.text.split()) for piece in pieces)
+    lines = [piece for piece in [*(item.piece for item in evidence), *pieces_of(passage)] if piece.passage == passage]
+    listed = next((line for line in lines if line.block.kind == "code" and line.block.opener != "output"), None)
+    return siblings(listed) if listed and not listed.is_solution else []

@@ -35,7 +35,7 @@ class Speller:
             score_cutoff=1 + (len(word) > 6),
             limit=20,
         )
-        if not near or word in _english():
+        if not near or word in _english() or word.replace("is", "iz") in _english():
             return typed
         return min(near, key=lambda match: (match[1], len(match[0]) < len(word), -self._counts[match[0]]))[0]
 
