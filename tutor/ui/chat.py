@@ -2,16 +2,23 @@
 
 import logging
 import time
+import uuid
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
-from tutor.conversation import Conversation, Tutor
+from tutor.config import MAX_MESSAGE_CHARACTERS
+from tutor.conversation import Tutor
 from tutor.errors import TutorError
 from tutor.records import Event, Found, Reply, Source, Status, Text
+from tutor.study.history import History, Said
+from tutor.study.state import StudyReply, restored, snapshot
 from tutor.ui.messages import learner_html, notice_html, reply_html, unfinished_html
+from tutor.ui.render import to_html
 
 Message = dict[str, Any]
 _SHOWN_MESSAGES = 60
@@ -31,45 +38,72 @@ class Progress:
 
 
 class Chat:
-    def __init__(self, tutor: Tutor, progress: Progress) -> None:
-        self._tutor, self._progress = tutor, progress
-        self.conversation = Conversation()
+    """Carries on the conversation that its browser had open last."""
+
+    def __init__(self, tutor: Tutor, progress: Progress, history: History) -> None:
+        self._tutor, self._progress, self._history = tutor, progress, history
+        try:
+            self.id, state, said = history.latest(_SHOWN_MESSAGES)
+        except TutorError:  # each reply will say that it cannot be kept, and why
+            self.id, state, said = uuid.uuid4().hex, {}, []
+        self.conversation = restored(state)
         # The page redraws what it is sent, so a long chat would otherwise slow every answer.
-        self._messages: deque[Message] = deque(maxlen=_SHOWN_MESSAGES)
+        self._said = deque(said, maxlen=_SHOWN_MESSAGES)
         self._turn = Lock()
+
+    @property
+    def messages(self) -> list[Message]:
+        return [
+            {"role": said.role, "content": said.html, "options": [{"value": option} for option in said.options]}
+            for said in list(self._said)
+        ]
 
     def stop(self) -> None:
         self.conversation.stop.set()
 
-    def send(self, message: str, answerer: str) -> Iterator[list[Message]]:
+    def send(self, message: str, answerer: str, attachments: tuple[Path, ...] = ()) -> Iterator[list[Message]]:
         """Yields the whole chat each time that it changes. A new message ends the reply before it."""
         self.stop()
         with self._turn:
+            message = message.encode(errors="replace").decode()
             shown = message if len(message) <= _SHOWN_CHARACTERS else message[:_SHOWN_CHARACTERS] + " …"
-            if message.strip():
-                self._messages.append({"role": "user", "content": learner_html(shown)})
-            self._messages.append({})
+            asked = Said("user", message[:MAX_MESSAGE_CHARACTERS], learner_html(shown))
+            self._said.extend([asked] * bool(message.strip()) + [Said("assistant", "", "")])
+            is_kept = not message.strip()
             try:
-                for content in self._contents(message, answerer):
-                    self._messages[-1] = {"role": "assistant", **content}
-                    yield list(self._messages)
+                for reply, is_last in self._contents(self._events(message, answerer, attachments)):
+                    self._said[-1] = reply
+                    if is_last and not is_kept:  # before the learner sees it, so that nothing seen can be lost
+                        is_kept = True
+                        self._keep(asked)
+                    yield self.messages
             finally:
                 self.stop()
+                if not is_kept:
+                    self._said[-1] = Said("assistant", "Stopped.", notice_html("Stopped."))
+                    self._keep(asked)
 
-    def _contents(self, message: str, answerer: str) -> Iterator[Message]:
+    def _keep(self, asked: Said) -> None:
+        reply = self._said[-1]
+        try:
+            self._history.append(self.id, [asked, reply], snapshot(self.conversation))
+        except TutorError as error:
+            self._said[-1] = replace(reply, html=reply.html + notice_html(f"This reply was not saved. {error}"))
+
+    def _contents(self, events: Iterator[Event | TutorError]) -> Iterator[tuple[Said, bool]]:
+        """The reply as it grows, and whether it is finished."""
         text, status = "", "Looking in the book"
         found: tuple[Source, ...] = ()
-        for event in self._events(message, answerer):
+        for event in events:
             match event:
                 case TutorError():
-                    yield {"content": notice_html(str(event), "problem")}
+                    yield Said("assistant", str(event), notice_html(str(event), "problem")), True
                     return
                 case Reply():
-                    options = [{"value": suggestion} for suggestion in event.suggestions]
-                    yield {
-                        "content": reply_html(event, self._tutor.searcher.index.passages),
-                        "options": options,
-                    }
+                    html = reply_html(event, self._tutor.searcher.index.passages)
+                    if isinstance(event, StudyReply) and event.question:
+                        html += f'<div class="question">{to_html(event.question)}</div>'
+                    yield Said("assistant", event.markdown, html, event.suggestions), True
                     return
                 case Found():
                     found = event.sources
@@ -78,17 +112,17 @@ class Chat:
                     text += event.markdown
                 case Status():
                     status = event.text
-            yield {"content": unfinished_html(text, found, status)}
-        yield {"content": unfinished_html(text, found, "") + notice_html("Stopped.")}
+            yield Said("assistant", text, unfinished_html(text, found, status)), False
+        yield Said("assistant", text, unfinished_html(text, found, "") + notice_html("Stopped.")), True
 
-    def _events(self, message: str, answerer: str) -> Iterator[Event | TutorError]:
+    def _events(self, message: str, answerer: str, attachments: tuple[Path, ...]) -> Iterator[Event | TutorError]:
         """The work runs in a thread of its own, so that progress and Stop get through while it blocks."""
         events: SimpleQueue[Event | TutorError] = SimpleQueue()
         stop = self.conversation.restart()
 
         def work() -> None:
             try:
-                for event in self._tutor.reply(message, self.conversation, answerer):
+                for event in self._tutor.reply(message, self.conversation, answerer, attachments):
                     events.put(event)
             except TutorError as error:
                 events.put(error)

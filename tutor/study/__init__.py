@@ -1,0 +1,1 @@
+"""Quizzes, review and the looked-up log."""

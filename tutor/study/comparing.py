@@ -1,0 +1,144 @@
+"""Compares an answer's words with a key's, for the faults that entailment models miss."""
+
+import re
+from functools import cache, lru_cache
+from itertools import combinations, groupby, pairwise
+
+from tutor.retrieval.terms import terms
+
+# The words on one side of a bar mean the same here, and the opposite of those on the other side.
+_OPPOSITES = """
+more higher high larger large bigger big greater increase raise rise grow up above over maximum max most highest \
+upper largest biggest huge lots many longer long | less fewer few lower low smaller small tiny little decrease \
+reduce drop fall shrink down below under minimum least lowest smallest shorter short
+first early earlier start begin beginning | last late final end
+before | after afterwards
+fast faster quick quicker quickly | slow slower slowly
+easy easiest simplest | hard hardest toughest
+better best improve | worse worst hurt
+same identical equal | different
+together jointly | separately separate apart
+freeze frozen fixed | unfreeze unfrozen
+true | false
+add plus | subtract minus
+multiply times | divide
+row | column
+future | past
+positive | negative
+frequent common | rare
+sparse | dense
+stable | unstable
+correlated | uncorrelated
+right correct | wrong incorrect
+vanish | explode
+sequential sequentially | parallel
+random | zero zeros
+keep retain | discard
+"""
+NEGATION = re.compile(
+    r"\b(?:not|no|never|cannot|without|nothing|neither|nor|none|except|anything but)\b|n't\b", re.IGNORECASE
+)
+_SIGNS = {
+    "Q": "query",
+    "K": "key",
+    "V": "value",
+    "-": "subtract",
+    "+": "add",
+    "*": "multiply",
+    "@": "multiply",
+    "×": "multiply",
+    "/": "divide",
+    ">": "more",
+    "<": "less",
+}
+_TOKEN = re.compile(
+    r"\d+(?:[.,]\d{3})+|\d*\.\d+|\de-\d+|[^\W_]+|[+*@×>]|<(?!/)|(?<![a-z]{2})/|(?<![a-zA-Z]{2})(?<!\d)-"
+)
+_CLAUSE_BREAK = re.compile(r"[,;.](?: |$)|\b(?:and|but|while|whereas|vs|than|so|because)\b")
+
+
+@cache
+def _sides() -> dict[str, tuple[str, str]]:
+    """For each stem: the first word of its side, and of the other."""
+    sides = {}
+    for line in _OPPOSITES.strip().split("\n"):
+        left, right = (terms(side) for side in line.split("|"))
+        sides |= dict.fromkeys(left, (left[0], right[0])) | dict.fromkeys(right, (right[0], left[0]))
+    return sides
+
+
+def words(text: str) -> list[tuple[str, str]]:
+    """Each word that carries meaning, with the form that it shares with its synonyms. Signs count as words."""
+    found = []
+    for match in _TOKEN.finditer(re.sub(r"n't|(?<=can)not", " not", text.replace("'s ", " "))):
+        word = _SIGNS.get(match[0], match[0])
+        is_letter = word in ("A", "D", "T") and not re.match(r"A [a-z](?!s\b|nd\b|ses\b)", text[match.start() :])
+        if stems := [word.lower()] if is_letter else terms(word.lower()):
+            found.append((word.lower(), _sides().get(stems[0], (stems[0],))[0]))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def forms(text: str) -> tuple[str, ...]:
+    return tuple(form for _, form in words(text))
+
+
+def opposite(form: str) -> str:
+    return _sides().get(form, ("", ""))[1]
+
+
+def clauses(text: str) -> list[tuple[str, ...]]:
+    return [own for own in map(forms, _CLAUSE_BREAK.split(text)) if own]
+
+
+def opposites(answer: str, key: str) -> int:
+    """How many of the key's words the answer lacks while it has their opposite, as "lower" for "higher"."""
+    said, wanted = set(forms(answer)), set(forms(key))
+    return sum(opposite(form) in said - wanted for form in wanted - said)
+
+
+def interleaved(answer: str, points: list[str]) -> int:
+    """How often the answer returns to a point that it had left. Swapping two roles does that."""
+    owners = [set(forms(point)) for point in points]
+    order = [own[0] for form in forms(answer) if len(own := [n for n, o in enumerate(owners) if form in o]) == 1]
+    return len(list(groupby(order))) - len(set(order))
+
+
+def crossed(answer: str, points: list[str], question: str) -> int:
+    """How many clauses name the subject of one point, as the question does, and say what belongs to another."""
+    owners, asked = [set(forms(point)) for point in points], set(forms(question))
+    own = [mine - set().union(*(other for other in owners if other is not mine)) for mine in owners]
+    count = 0
+    for clause in map(set, clauses(answer)):
+        named = [n for n, mine in enumerate(own) if clause & mine & asked]
+        said = [len(clause & mine - asked) for mine in own]
+        count += len(named) == 1 and max(said) > said[named[0]]
+    return count
+
+
+def reversed_share(answer: str, key: str) -> float:
+    """Among the words that each has once, the share of pairs that the answer puts the other way round."""
+    said, wanted = forms(answer), forms(key)
+    places = [wanted.index(form) for form in said if wanted.count(form) == said.count(form) == 1]
+    pairs = list(combinations(places, 2))
+    return sum(first > second for first, second in pairs) / (len(pairs) or 1)
+
+
+def swaps_numbers(answer: str, key: str) -> bool:
+    """Whether the numbers come in another order though the words around them do not."""
+    numbers = " ; ".join(form for form in forms(answer) if form[0].isdigit())
+    rest = " ".join(word for word, form in words(answer) if not form[0].isdigit())
+    return reversed_share(numbers, key) > 0 and reversed_share(rest, key) < 0.15
+
+
+def shared_pairs(answer: str, text: str, other: str) -> float:
+    """How many of the answer's words and neighbouring pairs are in `text` but not in `other`."""
+
+    def grams(source: str) -> set[object]:
+        return {*forms(source), *pairwise(forms(source))}
+
+    return len(grams(answer) & grams(text) - grams(other)) / (len(grams(answer)) or 1)
+
+
+def overlap(first: set[str], second: set[str]) -> float:
+    return len(first & second) / (len(first | second) or 1)

@@ -1,0 +1,86 @@
+"""What a chat message asks of the study skill. Each pattern must match a whole message."""
+
+import re
+
+from rapidfuzz import fuzz
+
+from tutor.ingest.book import bare
+from tutor.study.cards import QuizCard
+from tutor.study.deeper import CODE, EXAMPLE, SIMPLER
+
+_THIS = r"(?:it|this|that)"
+_LOST = rf"i (?:still )?(?:don t|dont|do not) (?:understand|get it)(?: {_THIS})?"
+_LOG = r"my (?:look(?:ed)?[ -]?up )?log"
+_SHOW = r"(?:(?:show|give|open|see|view|what s|what is|whats|what are)(?: me| in)? |(?:can|could) i (?:see|have|get) )?"
+_OPENERS = r"^(?:(?:ok|okay|now|and|so|yes|please|pls|(?:can|could|would|will) (?:you|u))\b[\s,]*)*"
+
+START = re.compile(
+    _OPENERS
+    + r"(?:(?:quiz|test) me|(?:(?:start|give me|i want|let'?s do|do|take) )?(?:an?|another|the) quiz|(?:start )?quiz"
+    r"|(?:ask|give) me (?:some|a few|(?P<asked>\d{1,3})) questions)(?: again| now)?"
+    r"(?: with (?P<before>\d{1,3}) (?:questions?|cards?))?"
+    r"(?: (?:on|about|over|from(?! memory)|(?=from memory|s\d|step ))\s?(?P<topic>.{1,200}?))?"
+    r"(?:,? (?:with )?(?P<after>\d{1,3}) (?:questions?|cards?))?(?:,? please)?[.!?]*"
+    rf"|{_OPENERS}(?:then |do )?(?P<prompts>step 5) from memory[.!]*",
+    re.I,
+)
+THIS = re.compile(rf"{_THIS}(?: topic| section| one)?", re.I)
+EDIT_LOG = re.compile(rf"(?:please )?(add|remove|delete) `?(.+?)`? (?:to|from) (?:{_LOG}|the looked.up log)[.!]*", re.I)
+
+# The rest match `plain_words`.
+REVIEW = re.compile(r"(?:start )?(?:my )?(?:review|revise)(?: my (?:cards|weak spots|mistakes)| what i missed)?")
+PROGRESS = re.compile(
+    rf"{_SHOW}my progress|progress|how am i doing"
+    r"|what (?:should i|do i|to) (?:study|review|revise)(?: next| now| today)?|what(?: s| is|s) due(?: today)?"
+)
+SHOW_LOG = re.compile(
+    rf"(?:{_SHOW}|(?:export|download) )(?:{_LOG}|my weak spots)(?: and (?:my )?weak spots)?"
+    r"|export (?:the )?(?:looked up log|log|weak spots|what i still find hard)"
+)
+DEEPER = {
+    SIMPLER: re.compile(
+        rf"(?:(?:explain|say|put|make) (?:{_THIS} )?(?:again )?)?(?:a bit |even )?"
+        r"(?:simpler|more simply|simply|eli5|like i m (?:5|five)"
+        r"|in (?:simpler?|plain|plainer) (?:words|terms|english|language))"
+        rf"|simplify(?: {_THIS})?|eli5 {_THIS}|{_LOST}"
+    ),
+    EXAMPLE: re.compile(
+        rf"(?:{_SHOW}|is there |got |with |for )(?:an? |another |one more |any )?"
+        rf"(?:worked |concrete )?example(?: of {_THIS})?"
+    ),
+    CODE: re.compile(rf"(?:{_SHOW}|is there |in )(?:the |some |any )?code(?: for {_THIS})?"),
+}
+CONTROLS = {
+    "hint": re.compile(r"(?:give me |i need |can i (?:have|get) )?(?:an? |another )?(?:hint|clue)|" + _LOST),
+    "skip": re.compile(rf"(?:skip|next)(?: {_THIS})?(?: one| question| card)?"),
+    "stop": re.compile(r"(?:stop|end|quit|exit|cancel|finish)(?: the)?(?: quiz)?|i m done|enough"),
+    "repeat": re.compile(
+        r"ok|okay|thanks|thank you|got it|continue|go on|resume|repeat(?: the question)?|back to the quiz"
+    ),
+}
+OVERRULE = re.compile(
+    r"overrule(?: (right|partly|wrong))?|(?:overrule |no |but )?i was (right|partly|wrong)(?: right)?"
+)
+
+_QUESTION = re.compile(
+    r"(?:(?:wait|sorry|hang on|first|btw|quick question)\W+)*"
+    r"(?:(?:what|why|where|who|how|when|which)(?:'s|’s|s| (?:is|are|was|does|do|did|should|can|would))\b"
+    r"|(?:can|could) (?:you|u)\b|remind me\b"
+    r"|(?:what|why|where|who|how|when|which|and|does|do|can|should|(?:is|are)(?! it\b| they\b))\b.*\?$)",
+    re.I | re.S,
+)
+_COMMAND = re.compile(
+    r"(?:please )?(explain|describe|define|summari[sz]e|compare|tell|show|run|check|help$|hi$|hello$)\b"
+    r"|(?:start|begin|new) (?:option|my|the capstone|a project)\b|.*(?:Traceback|^\w+Error:|```)",
+    re.I | re.S | re.M,
+)
+
+
+def is_an_aside(message: str, card: QuizCard) -> bool:
+    """Whether a message sent in mid-quiz is an ordinary question or request, and so no answer."""
+    if fuzz.ratio(bare(message), bare(card.question)) >= 90 or bare(message) == bare(card.key):
+        return False
+    if command := _COMMAND.match(message):
+        # "Run pytest" and "explain every line" are answers, on cards that have those verbs.
+        return not (command[1] and re.search(rf"\b{command[1]}", f"{card.question} {card.key}", re.I))
+    return bool(_QUESTION.match(message))

@@ -1,0 +1,57 @@
+"""What the page hands to each of its panels."""
+
+from dataclasses import dataclass
+
+import gradio as gr
+
+from tutor.conversation import Tutor
+from tutor.storage import fingerprint
+from tutor.study.history import History
+from tutor.ui.chat import Chat, Progress
+
+_COOKIE = "tutor_browser"
+NAME_THE_BROWSER = f"""() => {{
+  const id = document.cookie.match(/\\b{_COOKIE}=([\\w-]+)/)?.[1] ?? localStorage.browser ?? crypto.randomUUID();
+  localStorage.browser = id;
+  document.cookie = `{_COOKIE}=${{id}}; max-age=34560000; samesite=strict; path=/`;
+}}"""
+"""A cookie comes with every event, even after a restart. Some browsers expire it early, so a copy is kept."""
+
+
+class Chats:
+    """Each open tab has a chat of its own. Its messages are stored under the random name of its browser."""
+
+    def __init__(self, tutor: Tutor, progress: Progress) -> None:
+        self._tutor, self._progress = tutor, progress
+        self._open: dict[str, Chat] = {}
+
+    def of(self, request: gr.Request) -> Chat:
+        if chat := self._open.get(request.session_hash):
+            return chat
+        return self._open.setdefault(request.session_hash, Chat(self._tutor, self._progress, self.history(request)))
+
+    def history(self, request: gr.Request) -> History:
+        browser = dict(request.cookies).get(_COOKIE) or f"tab {request.session_hash}"
+        return History(self._tutor.settings.home, fingerprint(browser))
+
+    def close_all(self) -> None:
+        while self._open:
+            self._open.popitem()[1].stop()
+
+    def stop(self, request: gr.Request) -> None:
+        self.of(request).stop()
+
+    def close(self, request: gr.Request) -> None:
+        if chat := self._open.pop(request.session_hash, None):
+            chat.stop()
+
+
+@dataclass(frozen=True)
+class Shell:
+    tutor: Tutor
+    chats: Chats
+    page: gr.Blocks
+    tabs: gr.Tabs
+    """The chat's own tab has the id "chat"."""
+    chatbot: gr.Chatbot
+    new_chat: gr.Button
