@@ -4,6 +4,7 @@ import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from json import JSONDecodeError
 from pathlib import Path
 
 from tutor.errors import TutorError
@@ -55,7 +56,7 @@ def _connected(file: Path) -> Iterator[sqlite3.Connection]:
             yield database
     except sqlite3.OperationalError as error:
         raise TutorError(f"Cannot use your library at {file}: {error}. What it held is unchanged.") from error
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, JSONDecodeError) as error:
         raise TutorError(
             f"Your library at {file} is damaged ({error}). Restore a backup, or move it away and add your files again."
         ) from error

@@ -68,7 +68,7 @@ def add_panel(shell: Shell) -> None:
         shell.chats.of(request).conversation.source = "" if name == _ALL else name or ""
 
     with gr.Tab("Sources", id="sources", elem_id="material") as tab:
-        gr.HTML(f"<p>Add your own books and notes: {KINDS}. They stay on this computer.</p>")
+        gr.HTML(f"<p>Add your own books and notes: {KINDS}. They are stored on this computer.</p>")
         with gr.Row(equal_height=True):
             path = gr.Textbox(
                 elem_id="material-path",

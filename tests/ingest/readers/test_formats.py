@@ -86,6 +86,7 @@ def test_a_slide_has_its_number_title_and_notes():
 def test_text_as_people_save_it_reads_like_clean_text(name):
     text = FILES[name]()
     variants = [text.replace("\n", "\r\n"), text.replace("\n", "\r"), unicodedata.normalize("NFD", text)]
+    variants += [text.replace(SENTENCE, f"\x1b[32m{SENTENCE}\x1b[0m"), text.replace("\n\n", " \n \n")]
     for data in [*variants, *(text.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252"))]:
         assert passages_of(name, data) == passages_of(name, text)
 

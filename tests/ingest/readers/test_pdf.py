@@ -116,6 +116,13 @@ def test_the_widest_cell_of_a_tight_table_is_parted_from_the_next():
     assert text_of("a.pdf", pdf(page)).endswith("|---|---|\n| Linear regression | two |\n| CNN | four |")
 
 
+def test_justified_prose_is_not_a_table():
+    rows = [["bend", "upon", "deep", "open", "pond"], ["done", "upon", "huge", "deep", "dune"]]
+    places = [[72, 100, 128, 160, 188], [76, 104, 132, 160, 188]]  # a wide space, and one below it by chance
+    page = [(x, 200 + 12 * at, word) for at in (0, 1) for x, word in zip(places[at], rows[at], strict=True)]
+    assert text_of("a.pdf", pdf(page)) == " ".join(rows[0] + rows[1])
+
+
 def test_an_exponent_stays_one_and_a_footnote_mark_goes():
     def draw(canvas):
         paragraph = Paragraph("Use a rate of 10<super size=7>-3</super> at first.<super size=7>2</super> Then cut it.")

@@ -25,7 +25,8 @@ READERS = {
 """The module that reads each kind. It is loaded only when such a file is added."""
 KINDS = "PDF, Markdown, plain text, notebooks, DOCX, EPUB, PPTX and HTML"
 
-_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
+"""A terminal's colour codes, control characters and the like."""
 _PLAIN_LETTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in [0xA0, *range(0xFB00, 0xFB07)]}
 """The no-break space, and ligatures such as ﬁ."""
 

@@ -10,10 +10,10 @@ _INDENTED_SENTENCE = re.compile(r"[ \t]+[A-Z“\"][a-z’']*,?( [\w’'-]+,?){4}
 
 
 def read(data: bytes) -> Reading:
-    text = decode(data).replace("\f", "\n\n")
+    text = "\n".join(line.rstrip() for line in decode(data).replace("\f", "\n\n").split("\n"))
     check_length(len(text))
     if "```" not in text:
-        text = "\n\n".join(map(_as_markdown, re.split(r"\n[ \t]*\n", text)))
+        text = "\n\n".join(map(_as_markdown, text.split("\n\n")))
     return Reading(list(parse_blocks(text)))
 
 

@@ -48,10 +48,10 @@ class _Converter(MarkdownConverter):
         return ""
 
     def convert_hN(self, n: int, el: Tag, text: str, parent_tags: Any) -> str:
-        return super().convert_hN(n, el, text.replace("**", ""), parent_tags)
+        return super().convert_hN(n, el, text.replace("**", ""), parent_tags)  # type: ignore[misc]
 
     def convert_p(self, el: Tag, text: str, parent_tags: Any) -> str:
-        return super().convert_p(el, text if "pre" in parent_tags else literal(text), parent_tags)
+        return super().convert_p(el, text if "pre" in parent_tags else literal(text), parent_tags)  # type: ignore[misc]
 
     def convert_pre(self, el: Tag, text: str, parent_tags: Any) -> str:
         for line_break in el.find_all("br"):

@@ -15,7 +15,7 @@ _MARKER = re.compile(r"[•◦▪■●○‣∙·*–\x7f\x88\uf0a7\uf0b7-]|\(?
 CELL_GAP = 0.85
 """A space this wide, in font sizes, may part two cells or columns."""
 
-_TIGHT_CELL_GAP = 0.36
+TIGHT_CELL_GAP = 0.36
 Value = TypeVar("Value")
 
 
@@ -78,11 +78,14 @@ class Line:
     @cached_property
     def cells(self) -> list["Line"]:
         """Its parts between wide spaces."""
+        spaces = [(word.left - before.right) / self.size for before, word in pairwise(self.words)]
+        is_stretched = len(spaces) > 2 and min(spaces) > TIGHT_CELL_GAP  # justified prose
+        edges = frozenset() if is_stretched else self.cell_edges
         cells = [[self.words[0]]]
-        for position, (before, word) in enumerate(pairwise(self.words)):
+        for position, (space, word) in enumerate(zip(spaces, self.words[1:], strict=True)):
             follows_marker = position == 0 and self.is_item
-            gap = _TIGHT_CELL_GAP if round(word.left) in self.cell_edges else CELL_GAP
-            if not follows_marker and not -word.size < word.left - before.right < gap * self.size:
+            gap = TIGHT_CELL_GAP if round(word.left) in edges else CELL_GAP
+            if not follows_marker and not -1 < space < gap:
                 cells.append([])
             cells[-1].append(word)
         return [Line(cell, self.page) for cell in cells]

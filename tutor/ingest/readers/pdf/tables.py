@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import median
 
-from tutor.ingest.readers.pdf.lines import CELL_GAP, Line
+from tutor.ingest.readers.pdf.lines import TIGHT_CELL_GAP, Line
 
 Columns = list[tuple[float, float]]
 _MAX_CELL_LINES = 6
@@ -105,7 +105,7 @@ def _row(lines: list[Line]) -> list[Line]:
 def _merged(spans: Columns, size: float) -> Columns:
     columns: Columns = []
     for left, right in sorted(spans):
-        if columns and left - columns[-1][1] < 0.7 * CELL_GAP * size:
+        if columns and left - columns[-1][1] < TIGHT_CELL_GAP * size:
             columns[-1] = (columns[-1][0], max(right, columns[-1][1]))
         else:
             columns.append((left, right))
