@@ -117,7 +117,7 @@ def test_the_widest_cell_of_a_tight_table_is_parted_from_the_next():
 
 
 def test_justified_prose_is_not_a_table():
-    rows = [["bend", "upon", "deep", "open", "pond"], ["done", "upon", "huge", "deep", "dune"]]
+    rows = [["bend", "upon", "deep", "open", "mill"], ["done", "upon", "huge", "deep", "dune"]]
     places = [[72, 100, 128, 160, 188], [76, 104, 132, 160, 188]]  # a wide space, and one below it by chance
     page = [(x, 200 + 12 * at, word) for at in (0, 1) for x, word in zip(places[at], rows[at], strict=True)]
     assert text_of("a.pdf", pdf(page)) == " ".join(rows[0] + rows[1])
