@@ -15,6 +15,7 @@ import pytest
 
 from tutor.errors import TutorError
 from tutor.sandbox import isolation, process
+from tutor.sandbox.environment import needed_files
 from tutor.sandbox.limits import MB
 from tutor.sandbox.process import Limits, NeedsConfirmation, run_sandboxed
 
@@ -219,6 +220,13 @@ def test_a_learners_own_environment_runs_without_showing_what_lies_beside_it(kin
     (project / "diary").write_text("private")
     outcome = run(f"import theirs; print(open({str(project / 'diary')!r}).read())", folder, project / "bin/python")
     assert outcome.output.startswith("imported\nTraceback")
+
+
+def test_a_link_inside_an_environment_opens_nothing_outside_it(tmp_path):
+    (tmp_path / "env/lib/python3.11").mkdir(parents=True)
+    (tmp_path / "env/lib64").symlink_to(tmp_path)
+    readable = needed_files(tmp_path / "env/bin/python")
+    assert [path.name for path in readable if tmp_path in path.parents] == ["lib"]
 
 
 @isolated

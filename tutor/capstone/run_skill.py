@@ -151,7 +151,8 @@ def _own_code(turn: Turn, code: str, confirmed: bool = False) -> Iterator[Event]
 
 def _remember_failure(turn: Turn, failure: Failure, context: str, code: str) -> list[str]:
     """Returns what the learner can ask next."""
-    option = option_in(context)
+    hint = hint_for(failure, context)
+    option = option_in(context) or (option_in(hint.passage.heading) if hint else None)
     turn.conversation.memory["run"] = _Last(turn, code=code, stuck=(failure, option) if option else None)
     return [SHOW_LINE] if option and reference_lines(option, failure.source) else []
 

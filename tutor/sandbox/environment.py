@@ -23,7 +23,8 @@ def needed_files(program: Path) -> list[Path]:
     for prefix in prefixes:
         # Never the whole prefix: `python -m venv .` makes a learner's own folder one.
         if any(prefix.glob("lib*/python3*")):
-            paths += [prefix / part for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
+            parts = (prefix / part for part in ("bin", "lib", "lib64", "pyvenv.cfg"))
+            paths += [part for part in parts if prefix.resolve() in part.resolve().parents]  # a link may lead anywhere
     if _uses_user_site(program):
         paths.append(Path(site.getusersitepackages()))
     return [path for path in dict.fromkeys(paths + chain) if os.access(path, os.F_OK)]

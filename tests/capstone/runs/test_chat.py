@@ -31,7 +31,7 @@ def test_all_four_options_pass_from_the_chat_and_a_run_can_be_stopped(browser, t
         for option, checks in {"A": 5, "B": 3, "C": 3, "D": 2}.items():
             reply = chat.ask(f"run option {option}")
             assert reply.locator(".answer td:last-child").all_inner_texts() == ["pass"] * checks
-            assert reply.locator("img.plot").evaluate("image => image.decode().then(() => image.naturalWidth)") > 500
+            assert reply.locator("img.plot").evaluate("image => image.decode().then(() => image.width)") > 500
             shown = reply.inner_text()
             assert ("This is not MNIST" in shown) == ("Code: the tutor's, not the book's" in shown) == (option == "C")
             assert "import numpy" not in shown
@@ -80,6 +80,13 @@ def test_a_pasted_error_gets_a_hint_first_and_one_line_on_request(say):
 )
 def test_each_kind_of_error_gets_the_hint_that_fits(say, pasted, hint):
     assert hint in say(pasted).text
+
+
+def test_without_a_traceback_no_reference_line_is_guessed(say):
+    say("ValueError: operands could not be broadcast together with shapes (1,16) (800,)")
+    reply = say(SHOW_LINE)
+    assert "Paste the whole traceback" in reply.text
+    assert not revealed(reply, "B")
 
 
 def test_every_hint_is_in_the_book():

@@ -39,6 +39,7 @@ _HINTS = (
 
 def find_failure(text: str) -> Failure | None:
     """The last error in a pasted traceback or message, with the deepest line that is the learner's own."""
+    text = text.replace("\r\n", "\n")
     errors = [
         error for error in _ERROR.finditer(text) if not re.search(r"(except|raise) +\(?$", text[: error.start()][-12:])
     ]

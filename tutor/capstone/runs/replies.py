@@ -47,4 +47,6 @@ def reply_of(account: Account, turn: Turn, suggestions: Sequence[str] = (), file
     if support:
         turn.conversation.topic = Topic.of(support[0].passage)
     reply = cite(Draft(account.markdown, "quote", support), (), load_book(), explain_fold=False)
-    return replace(reply, suggestions=tuple(suggestions), files=tuple(files))
+    # Faults elsewhere in those passages have no bearing on a run, and would bury its result.
+    sources = tuple(replace(source, errata=()) for source in reply.sources)
+    return replace(reply, sources=sources, suggestions=tuple(suggestions), files=tuple(files))

@@ -11,7 +11,8 @@ from tutor.errors import TutorError
 
 POLITE = (
     r"(?:(?:ok(?:ay)?|yes|yeah|sure|now|so|then|next|hey|hi|great|thanks|please|pls|plz|just|go ahead and|let'?s|"
-    r"(?:can|could|would|will) (?:you|u|we)|i(?: want| would like|'?d like| need)(?: you| u)? to|i wanna)\b[ ,.!]*)*"
+    r"(?:can|could|would|will) (?:you|u|we)|i wanna|"
+    r"i(?: want| would like|'?d like| need)(?: you| u)? to)\b[ ,.!]*){0,6}"
 )
 _MAX_CHARACTERS = 600
 _COMMAND = re.compile(
