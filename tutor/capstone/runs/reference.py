@@ -8,7 +8,7 @@ from tutor.capstone.runs.book import Quote, book_code, quote
 
 def reference_lines(option: str, own_line: str) -> list[Quote]:
     heading = f"Option {option}"
-    lines = [line.partition("#")[0].strip() for line in book_code(heading).split("\n")]
+    lines = [code for line in book_code(heading).split("\n") if (code := line.partition("#")[0].strip())]
     same_target = [line for line in lines if _target(line) and _target(line) == _target(own_line)]
     found = get_close_matches(own_line, same_target or lines, n=1, cutoff=0 if same_target else 0.55)
     if found and (update := re.fullmatch(r"\w+ -= lr \* (\w+)", found[0])):  # its fault lies in the gradient
