@@ -1,0 +1,1 @@
+"""The RAGAS metrics, their judges, and how far the judge agrees with people."""

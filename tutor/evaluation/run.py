@@ -1,0 +1,94 @@
+"""One evaluation: gathers each system's answers, scores them, and returns every figure of the report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from tutor.config import ANSWERERS
+from tutor.conversation import Tutor
+from tutor.evaluation.answers import Answer, stock_answers, tutor_answers
+from tutor.evaluation.figures import figures, figures_by_kind, stage_figures
+from tutor.evaluation.judging.scores import METRICS, score, summarise
+from tutor.evaluation.progress import tracker
+from tutor.evaluation.provenance import describe
+from tutor.evaluation.questions import Question
+from tutor.evaluation.stock import StockStack
+from tutor.evaluation.worst import worst_cases
+
+if TYPE_CHECKING:
+    from tutor.evaluation.judging.metrics import Metrics
+
+TITLES = {
+    "quote": "Quote",
+    "model": "Model, verified",
+    "model_draft": "Model, before verification",
+    "no_cards": "Without study cards",
+    "stock": "Stock stack",
+}
+
+
+@dataclass(frozen=True)
+class System:
+    answerer: str
+    """Its faithfulness counts only the answers that this wrote."""
+    answers: list[Answer]
+
+
+def gather(tutor: Tutor, questions: Sequence[Question], full: bool) -> dict[str, System]:
+    """The default answerer comes first."""
+    default, report = tutor.settings.answerer, tutor.models.report
+
+    def ask(name: str, asked: Tutor, answerer: str) -> System:
+        return System(answerer, tutor_answers(asked, answerer, questions, tracker(report, f"Asking ({TITLES[name]})")))
+
+    systems = {name: ask(name, tutor, name) for name in dict.fromkeys([default, *(ANSWERERS if full else ())])}
+    if "model" in systems:
+        systems["model_draft"] = System("model", [answer.before_verification() for answer in systems["model"].answers])
+    if full:
+        systems["no_cards"] = ask(
+            "no_cards", Tutor(replace(tutor.settings, use_cards=False), models=tutor.models), default
+        )
+        track = tracker(report, f"Asking ({TITLES['stock']})")
+        systems["stock"] = System("stock", stock_answers(StockStack(report), tutor.settings, questions, track))
+    return systems
+
+
+def evaluate(
+    tutor: Tutor, questions: Sequence[Question], systems: dict[str, System], metrics: "Metrics | None"
+) -> dict[str, Any]:
+    results = {}
+    for name, system in systems.items():
+        cases = list(zip(questions, system.answers, strict=True))
+        track = tracker(tutor.models.report, f"Judging ({TITLES[name]})")
+        scores = [score(metrics, *case, system.answerer) for case in track(cases)] if metrics else [{} for _ in cases]
+        written = [passed for answer in system.answers for _, passed in answer.draft]
+        results[name] = {
+            "title": TITLES[name],
+            "ragas": summarise(scores) if metrics else None,
+            "figures": figures(cases),
+            "by_kind": figures_by_kind(cases),
+            "stages": {} if system.answerer != tutor.settings.answerer and name != "stock" else stage_figures(cases),
+            "quoted_instead": sum(not a.declined and a.answerer != system.answerer for a in system.answers),
+            "sentences": {"written": len(written), "verified": sum(written)},
+            "worst": worst_cases(cases, scores),
+        }
+    # A quote is faithful by construction, so the headline is the model's wherever the model was run.
+    headline = dict.fromkeys(METRICS, tutor.settings.answerer) | (
+        {"faithfulness": "model"} if "model" in systems else {}
+    )
+    means = {metric: results[name]["ragas"][metric]["mean"] if metrics else None for metric, name in headline.items()}
+    return {
+        "date": date.today().isoformat(),
+        "ragas": {metric: mean and mean["value"] for metric, mean in means.items()},
+        "headline": headline,
+        "systems": results,
+        "setup": describe(tutor),
+    }
+
+
+def final_figures(tutor: Tutor, questions: Sequence[Question]) -> dict[str, Any]:
+    """Totals only. Once its cases have been read and fixed, a held-out set measures nothing."""
+    track = tracker(tutor.models.report, "Asking (held-out set)")
+    cases = list(zip(questions, tutor_answers(tutor, tutor.settings.answerer, questions, track), strict=True))
+    return {"figures": figures(cases), "by_kind": figures_by_kind(cases), "stages": stage_figures(cases)}
