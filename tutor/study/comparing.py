@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import combinations, groupby, pairwise
+from itertools import pairwise
 
 from tutor.retrieval.terms import terms
 
@@ -60,7 +60,7 @@ _CLAUSE_BREAK = re.compile(r"[,;.](?: |$)|\b(?:and|but|while|whereas|vs|than|so|
 @cache
 def _sides() -> dict[str, tuple[str, str]]:
     """For each stem: the first word of its side, and of the other."""
-    sides = {}
+    sides: dict[str, tuple[str, str]] = {}
     for line in _OPPOSITES.strip().split("\n"):
         left, right = (terms(side) for side in line.split("|"))
         sides |= dict.fromkeys(left, (left[0], right[0])) | dict.fromkeys(right, (right[0], left[0]))
@@ -73,7 +73,7 @@ def words(text: str) -> list[tuple[str, str]]:
     for match in _TOKEN.finditer(re.sub(r"n't|(?<=can)not", " not", text.replace("'s ", " "))):
         word = _SIGNS.get(match[0], match[0])
         is_letter = word in ("A", "D", "T") and not re.match(r"A [a-z](?!s\b|nd\b|ses\b)", text[match.start() :])
-        if stems := [word.lower()] if is_letter else terms(word.lower()):
+        if stems := [word.lower()] if is_letter or word == "mean" else terms(word.lower()):
             found.append((word.lower(), _sides().get(stems[0], (stems[0],))[0]))
     return found
 
@@ -95,40 +95,6 @@ def opposites(answer: str, key: str) -> int:
     """How many of the key's words the answer lacks while it has their opposite, as "lower" for "higher"."""
     said, wanted = set(forms(answer)), set(forms(key))
     return sum(opposite(form) in said - wanted for form in wanted - said)
-
-
-def interleaved(answer: str, points: list[str]) -> int:
-    """How often the answer returns to a point that it had left. Swapping two roles does that."""
-    owners = [set(forms(point)) for point in points]
-    order = [own[0] for form in forms(answer) if len(own := [n for n, o in enumerate(owners) if form in o]) == 1]
-    return len(list(groupby(order))) - len(set(order))
-
-
-def crossed(answer: str, points: list[str], question: str) -> int:
-    """How many clauses name the subject of one point, as the question does, and say what belongs to another."""
-    owners, asked = [set(forms(point)) for point in points], set(forms(question))
-    own = [mine - set().union(*(other for other in owners if other is not mine)) for mine in owners]
-    count = 0
-    for clause in map(set, clauses(answer)):
-        named = [n for n, mine in enumerate(own) if clause & mine & asked]
-        said = [len(clause & mine - asked) for mine in own]
-        count += len(named) == 1 and max(said) > said[named[0]]
-    return count
-
-
-def reversed_share(answer: str, key: str) -> float:
-    """Among the words that each has once, the share of pairs that the answer puts the other way round."""
-    said, wanted = forms(answer), forms(key)
-    places = [wanted.index(form) for form in said if wanted.count(form) == said.count(form) == 1]
-    pairs = list(combinations(places, 2))
-    return sum(first > second for first, second in pairs) / (len(pairs) or 1)
-
-
-def swaps_numbers(answer: str, key: str) -> bool:
-    """Whether the numbers come in another order though the words around them do not."""
-    numbers = " ; ".join(form for form in forms(answer) if form[0].isdigit())
-    rest = " ".join(word for word, form in words(answer) if not form[0].isdigit())
-    return reversed_share(numbers, key) > 0 and reversed_share(rest, key) < 0.15
 
 
 def shared_pairs(answer: str, text: str, other: str) -> float:

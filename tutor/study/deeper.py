@@ -101,7 +101,7 @@ def _shows_solution(card: Card) -> bool:
 
 def _example(subject: Subject, index: Index) -> list[Piece]:
     """A worked block, with the code that printed it, or else a sentence that gives a case."""
-    pieces = _pieces(subject, index)
+    pieces = [piece for piece in _pieces(subject, index) if not piece.passage.holds_solution]
     worked = [p for p in pieces if p.block.kind == "code" and p.block.opener in ("output", "text")]
     if block := _unread_block([p for p in worked if re.search(r"\d", p.block.body)], subject):
         before = [p for p in pieces if p.passage == block[0].passage and p.place[0] == block[0].place[0] - 1]

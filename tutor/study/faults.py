@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from tutor.study import roles
 from tutor.study.cards import QuizCard, book_cards
 from tutor.study.comparing import forms, overlap
 from tutor.study.edits import negates, reverses
@@ -39,6 +40,8 @@ def fault_of(answer: str, card: QuizCard) -> str:
         return "A number in it differs from the key."
     if _DENIAL.search(answer) or _reverses_the_key(answer, card):
         return "It is close to the key's words, but it changes what they say."
+    if _swaps_roles(answer, card):
+        return "It has the right parts in the wrong places."
     if _answers_another_card(answer, card):
         return "That answers a different question."
     return ""
@@ -61,6 +64,15 @@ def _reverses_the_key(answer: str, card: QuizCard) -> bool:
     texts = (answer, card.key, " ".join(point.text for point in card.points))
     said, *keys = (with_numbers_as_in(plain(text), plain(card.key)) for text in texts)
     return not card.has_wording(answer) and (negates(said, keys) or any(reverses(said, key) for key in keys))
+
+
+def _swaps_roles(answer: str, card: QuizCard) -> bool:
+    points = [prepared(" ; ".join([point.text, *point.wordings]), card) for point in card.points]
+    return (
+        roles.crossed(answer, points, plain(card.question)) > 1
+        or roles.misplaces_a_number(answer, points)
+        or roles.reorders_a_shape(answer, plain(card.key))
+    )
 
 
 def _answers_another_card(answer: str, card: QuizCard) -> bool:

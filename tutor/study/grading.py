@@ -18,7 +18,7 @@ from tutor.study.tidying import GIVES_UP, plain, tidy
 
 MAX_ANSWER_CHARACTERS = 2_000
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-_RIGHT = 0.7
+_RIGHT = 0.75
 """Above a half, because praising a wrong answer does more harm than a verdict that the learner can overrule."""
 _POINT_MADE = 0.7
 

@@ -7,7 +7,8 @@ from tutor.study.cards import QuizCard
 from tutor.study.comparing import forms
 from tutor.study.tidying import plain
 
-_JOINS = STOP_WORDS - {"and", "or", "why", "d", "t"} | {"not", "no", "cannot", "without", "vs", "per", "via", "become"}
+_NAMES_TOO = {"and", "or", "why", "d", "t", "mean", "show", "explain", "give", "know"}
+_JOINS = STOP_WORDS - _NAMES_TOO | {"not", "no", "cannot", "without", "vs", "per", "via", "become"}
 _WEAK_JOINS = {"only", "more", "less", "fewer", "after", "before", "over", "each", "every"}
 _CODE = re.compile(r"[=+*@<>(\[]")
 _ITEM_BREAK = re.compile(r"[,;:→]|(?<!\d)/|\. |\band\b|\bor\b|\bthen\b")
@@ -24,7 +25,7 @@ def is_keyword_list(answer: str, card: QuizCard) -> bool:
     items = [words for item in _ITEM_BREAK.split(answer) if (words := _words(item))]
     if len(items) > 2:
         has_a_clause = any(len(item) > 1 and _is_joined(" ".join(item)) for item in items)
-        return len(names) < 2 * len(items) and not has_a_clause
+        return len(_words(answer)) < 2 * len(items) and not has_a_clause
     longest = max(items, key=len, default=[])
     if _is_joined(answer) or len(longest) < 4 or (len(items) == 2 and min(map(len, items)) > 1):
         return False

@@ -34,7 +34,7 @@ PROGRESS = re.compile(
     r"|what (?:should i|do i|to) (?:study|review|revise)(?: next| now| today)?|what(?: s| is|s) due(?: today)?"
 )
 SHOW_LOG = re.compile(
-    rf"(?:{_SHOW}|(?:export|download) )(?:{_LOG}|my weak spots)(?: and (?:my )?weak spots)?"
+    rf"(?!what are)(?:{_SHOW}|(?:export|download) )(?:{_LOG}|my weak spots)(?: and (?:my )?weak spots)?"
     r"|export (?:the )?(?:looked up log|log|weak spots|what i still find hard)"
 )
 DEEPER = {
@@ -71,16 +71,22 @@ _QUESTION = re.compile(
 )
 _COMMAND = re.compile(
     r"(?:please )?(explain|describe|define|summari[sz]e|compare|tell|show|run|check|help$|hi$|hello$)\b"
-    r"|(?:start|begin|new) (?:option|my|the capstone|a project)\b|.*(?:Traceback|^\w+Error:|```)",
+    r"|(?:start|begin|new) (?:option|my|the capstone|a project)\b|/|.*(?:Traceback|^\w+Error:|```)",
     re.I | re.S | re.M,
 )
 
 
 def is_an_aside(message: str, card: QuizCard) -> bool:
     """Whether a message sent in mid-quiz is an ordinary question or request, and so no answer."""
-    if fuzz.ratio(bare(message), bare(card.question)) >= 90 or bare(message) == bare(card.key):
+    if (
+        fuzz.ratio(bare(message), bare(card.question)) >= 90
+        or bare(message) == bare(card.key)
+        or card.has_wording(message)
+    ):
         return False
     if command := _COMMAND.match(message):
         # "Run pytest" and "explain every line" are answers, on cards that have those verbs.
-        return not (command[1] and re.search(rf"\b{command[1]}", f"{card.question} {card.key}", re.I))
+        return not (
+            command[1] and re.search(rf"\b{command[1]}", " ".join([card.question, card.key, *card.wordings]), re.I)
+        )
     return bool(_QUESTION.match(message))

@@ -86,7 +86,7 @@ class Quiz:
 def feedback(card: QuizCard, graded: Grade) -> Reply:
     parts = [f"**{_HEADLINES[graded.verdict]}** {graded.reason}".strip()]
     if graded.missed and not card.is_blank:
-        parts += ["You missed:", "\n".join(f"- {point}" for point in graded.missed)]
+        parts[0] += f" You missed: {' '.join(graded.missed)}"
     if card.is_blank:
         parts.append(f"**Key:** {card.key}")
     elif card.from_book:
@@ -94,5 +94,5 @@ def feedback(card: QuizCard, graded: Grade) -> Reply:
     else:
         parts.append(f"**Key** (not from the book, which asks this but gives no answer): {card.key}")
     if card.from_book and (shown := [piece for piece in card.support if not piece.is_solution]):
-        parts += ["From the passage:", "\n".join(f"> {line}" for line in excerpt(shown).split("\n"))]
+        parts.append("\n".join(f"> {line}" for line in excerpt(shown).split("\n")))
     return cite(Draft("\n\n".join(parts), "quote", list(card.support)), (), load_book(), explain_fold=False)

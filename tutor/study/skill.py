@@ -16,7 +16,7 @@ from tutor.study.progress import overview
 from tutor.study.state import StudyReply, StudyState, state_of
 from tutor.turns import Skill, Turn
 
-_CAPSTONE = re.compile(r"\bcapstone\b|\boption[ _][a-d]\b", re.I)
+_CAPSTONE = re.compile(r"\bcapstone\b|\boption[ _][a-d]\b|^run [a-d](?: with\b|\W*$)", re.I)
 _REMEMBERED_REPLIES = 8
 
 

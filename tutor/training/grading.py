@@ -30,7 +30,7 @@ _DECISIONS = {  # the labels that each scorer learns to accept, and to refuse
     "has merit": ({"right", "partly"}, {"wrong"}),
 }
 _METHOD = (
-    "Model-labelled answers on cards that share none with the tuning set. Agreement is on right against not right. "
+    "Model-labelled answers on cards that the grader was not fitted on. Agreement is on right against not right. "
     "One model wrote the answers, their labels and the cards' other wordings, so real learners may fare worse."
 )
 
@@ -53,8 +53,17 @@ def examples(rows: list[Row], models: Models) -> Iterator[tuple[Features, str]]:
                 yield weigh(answer, view, models).features, row["label"]
 
 
+def unforeseen_mistakes(models: Models) -> Iterator[tuple[Features, str]]:
+    """Each card's typical mistake as a wrong answer, while the card expects its neighbour's instead."""
+    held_out = {row["card"] for _, row in read_json_lines(HELD_OUT)}
+    cards = [card for card in book_cards().values() if card.id not in held_out and not card.reveals_solution]
+    for neighbour, card in zip([cards[-1], *cards], cards, strict=False):
+        if not fault_of(answer := prepared(card.mistake, card), card):
+            yield weigh(answer, replace(card, mistake=neighbour.mistake), models).features, "wrong"
+
+
 def fit_grader(rows: list[Row], models: Models) -> dict[str, dict[str, float]]:
-    labelled = list(examples(rows, models))
+    labelled = [*examples(rows, models), *unforeseen_mistakes(models)]
     return {
         decision: fit([(features, label in accept) for features, label in labelled if label in accept | refuse])
         for decision, (accept, refuse) in _DECISIONS.items()
@@ -83,17 +92,13 @@ def measure(rows: list[Row], models: Models) -> Row:
         for row, card in zip(rows, cards, strict=True)
     ]
 
-    def split(field: str) -> Row:
-        groups: dict[str, list[int]] = {}
-        for number, row in enumerate(rows):
-            groups.setdefault(row[field], []).append(number)
-        return {name: figures([rows[n] for n in own], [verdicts[n] for n in own]) for name, own in groups.items()}
-
+    kinds: dict[str, list[bool]] = {}
+    for row, verdict in zip(rows, verdicts, strict=True):
+        kinds.setdefault(row["kind"], []).append((row["label"] == "right") == (verdict == "right"))
     return figures(rows, verdicts) | {
         "method": _METHOD,
         "without_near_wordings": figures(rows, unforeseen),
-        "by_batch": split("batch"),
-        "agreement_by_kind": {kind: own["agreement"] for kind, own in split("kind").items()},
+        "agreement_by_kind": {kind: f"{sum(own)} of {len(own)}" for kind, own in kinds.items()},
     }
 
 
