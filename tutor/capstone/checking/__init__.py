@@ -1,0 +1,1 @@
+"""Grades a learner's capstone against the book's acceptance table."""
