@@ -16,7 +16,7 @@ lint: .venv/ready-for-tests
 	$(BIN)/lint-imports
 
 index: .venv/ready
-	$(BIN)/python -m tutor.training.scorers
+	$(BIN)/python -m tutor.training.scorers $(MATERIAL)
 
 .venv/ready: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("The tutor needs Python 3.11 or newer: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

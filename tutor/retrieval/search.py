@@ -19,11 +19,14 @@ from tutor.retrieval.vectors import nearest
 
 KEEP = 5
 WIDE = 50
-RERANKED = 8
+RERANKED = 10
+RERANKED_WHEN_UNSURE = 20
 _CARD_FAVOURITES = 3
 _MIN_CARD_SIMILARITY = 0.25
 _CLOSE_CARD = 0.4
+_DECISIVE_CARD = 0.6
 _READ_CHARACTERS = 600
+_READ_CHARACTERS_OF_ADDED = 280
 
 Stages = dict[str, dict[int, float]]
 """Each stage's scores by row, best first."""
@@ -68,7 +71,7 @@ class Searcher:
         stages = self._first_stages(query, bm25, scope.rows, max(WIDE, top))
         stages["rrf"] = rrf(stages.values())
 
-        rows = self._candidates(query, stages, max(RERANKED, top))
+        rows = self._candidates(query, stages, max(self._how_many(stages), top))
         logits = self.reranker.score(query.text, [self._extract(query, passages[row]) for row in rows])
         stages["cross_encoder"] = _best_first(dict(zip(rows, logits.tolist(), strict=True)))
         features = {row: self._features(query, row, bm25, stages) for row in rows}
@@ -102,6 +105,11 @@ class Searcher:
             stages["cards"] = _best_first(by_card)
         return stages
 
+    def _how_many(self, stages: Stages) -> int:
+        """Added material needs a wider net, unless a study card has all but settled the matter."""
+        is_sure = not self.index.has_added or max(stages.get("cards", {}).values(), default=0) > _DECISIVE_CARD
+        return RERANKED if is_sure else RERANKED_WHEN_UNSURE
+
     def _candidates(self, query: Query, stages: Stages, count: int) -> list[int]:
         """The head of the fused list, but never without a stage's own favourite or the current topic."""
         favourites = [row for ranked in stages.values() for row in list(ranked)[:1]]
@@ -115,9 +123,10 @@ class Searcher:
         pieces = [piece for block in passage_blocks(passage.text) for piece in block.pieces]
         wanted = query.terms
         match = [self.index.keywords.share_found(wanted, set(terms(piece))) for piece in pieces]
+        limit = _READ_CHARACTERS if passage in self.index.cards_of else _READ_CHARACTERS_OF_ADDED
         kept, size = [], 0
         for position in sorted(range(len(pieces)), key=lambda position: -match[position]):
-            if size < _READ_CHARACTERS:
+            if size < limit:
                 kept.append(position)
                 size += len(pieces[position])
         return f"{passage.heading}. " + " ".join(pieces[position] for position in sorted(kept)).replace("**", "")

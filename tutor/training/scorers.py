@@ -5,8 +5,11 @@ Run `make index` after changing the corpus, the cards or a feature.
 
 import json
 import random
+import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -28,6 +31,7 @@ from tutor.retrieval.vectors import cached_vectors, index_name
 Examples = Iterator[tuple[Features, bool]]
 Case = tuple[Question, Topic | None]
 _REGULARISATION = 0.3
+_ADDED_WEIGHT = 8  # the scorers without cards serve added material above all
 _FOLLOW_UP_WEIGHT = 6  # they are few in the set, but common in a chat
 
 
@@ -54,7 +58,7 @@ def follows_up(cases: list[Case], searcher: Searcher) -> Examples:
     """Real follow-ups, and ordinary questions asked after an unrelated topic."""
     chance = random.Random(0)
     topics = [topic for _, topic in cases if topic]
-    for question, given in cases:
+    for question, given in cases if topics else []:
         topic = given or chance.choice(topics)
         section = " ".join(p.text for p in searcher.index.passages if p.headings == topic.passage.headings)
         same_topic = question.is_right_passage(section)
@@ -98,11 +102,21 @@ def fit(examples: list[tuple[Features, bool]]) -> dict[str, float]:
     return {name: round(float(weight), 4) for name, weight in fitted.items()}
 
 
-def tuning_questions() -> list[Question]:
-    return [question for path in sorted((CORPUS / "tuning").glob("*.jsonl")) for question in read_questions(path)]
+def tuning_questions(folder: str = "") -> list[Question]:
+    return [
+        question for path in sorted((CORPUS / "tuning" / folder).glob("*.jsonl")) for question in read_questions(path)
+    ]
 
 
-def fit_scorers(settings: Settings, models: Models, questions: list[Question]) -> Scorers:
+def fit_scorers(models: Models, material: Path | None) -> Scorers:
+    """`material` is a TUTOR_HOME that holds what `tuning/added/` asks about. Without it, only the scorers
+    with cards are fitted again."""
+    with TemporaryDirectory() as empty:
+        sets = [(Settings(home=Path(empty)), tuning_questions(), 1)]
+        if material:
+            sets.append((Settings(home=Path(empty), use_cards=False), tuning_questions(), 1))
+            sets.append((Settings(home=material), tuning_questions("added"), _ADDED_WEIGHT))
+        searchers = [Tutor(settings, models=models).searcher for settings, _, _ in sets]
     scorers = _Untrained()
     stages: list[tuple[str, Callable[[list[Case], Searcher], Examples], bool]] = [
         ("right passage", right_passage, False),  # first passes, so that topics can be found
@@ -112,15 +126,17 @@ def fit_scorers(settings: Settings, models: Models, questions: list[Question]) -
         ("answers it", answers_it, True),
         ("covered", covered, True),
     ]
-    for use_cards in (False, True):
-        tutor = Tutor(replace(settings, use_cards=use_cards), models=models)
-        searcher = tutor.searcher
-        searcher = Searcher(searcher.index, searcher.embedder, searcher.reranker, scorers)
-        for decision, examples_for, with_history in stages:
-            models.report(f"Fitting “{decision}” {'with' if use_cards else 'without'} cards")
+    for decision, examples_for, with_history in stages:
+        models.report(f"Fitting “{decision}”")
+        examples = defaultdict(list)
+        for loaded, (_, questions, weight) in zip(searchers, sets, strict=True):
+            searcher = Searcher(loaded.index, loaded.embedder, loaded.reranker, scorers)
             cases = [(q, _topic(q.history, searcher)) for q in questions if with_history or not q.history]
-            examples = [example for example in examples_for(cases, searcher) if ("card" in example[0]) == use_cards]
-            scorers.weights[scorer_name(decision, examples[0][0])] = fit(examples)
+            for features, label in examples_for(cases, searcher):
+                # Cards are judged on the book alone: added material may answer what the book cannot.
+                if "card" not in features or not searcher.index.has_added:
+                    examples[scorer_name(decision, features)] += [(features, label)] * weight
+        scorers.weights |= {name: fit(own) for name, own in examples.items() if material or name != decision}
     return scorers
 
 
@@ -148,5 +164,5 @@ if __name__ == "__main__":
         shared.reranker(),
     ):  # each stage of the fit repeats the searches before it
         encoder.network.remember()
-    fitted = fit_scorers(Settings(), shared, tuning_questions())
-    WEIGHTS_FILE.write_text(json.dumps(fitted.weights, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    weights = Scorers().weights | fit_scorers(shared, Path(sys.argv[1]) if sys.argv[1:] else None).weights
+    WEIGHTS_FILE.write_text(json.dumps(weights, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
