@@ -1,31 +1,12 @@
 """A real `tutor serve` process and a real Chromium."""
 
 import os
-import shutil
-import socket
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import pytest
 
+from tutor.evaluation.speed.served import free_port, launch_chromium, serving
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-@contextmanager
-def serving(**environment):
-    """Yields the address of a running tutor."""
-    port = free_port()
-    command = [sys.executable, "-m", "tutor", "serve", "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
-        try:
-            assert f"127.0.0.1:{port}" in process.stdout.readline()
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.terminate()
+__all__ = ["ChatPage", "free_port", "serving"]
 
 
 class ChatPage:
@@ -52,13 +33,16 @@ class ChatPage:
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import Error, sync_playwright
 
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
-        if not path and not os.path.exists(playwright.chromium.executable_path) and not os.environ.get("CI"):  # noqa: PTH110
+        try:
+            chromium = launch_chromium(playwright)
+        except Error:
+            if os.environ.get("CI"):
+                raise
             pytest.skip("Install Chromium, or run `playwright install chromium`, for the browser tests.")
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield chromium
 
 
 @pytest.fixture(scope="session")

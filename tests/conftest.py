@@ -18,6 +18,7 @@ hypothesis_settings.load_profile("seeded")
 def _keep_away_from_real_data(tmp_path_factory):
     for name in [name for name in os.environ if name.startswith("TUTOR_") and name != "TUTOR_CACHE"]:
         del os.environ[name]
+    os.environ["TUTOR_MNIST_URL"] = "http://127.0.0.1:9/"  # no test downloads the real data
     os.environ["TUTOR_HOME"] = str(tmp_path_factory.mktemp("home"))
 
 

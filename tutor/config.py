@@ -14,7 +14,7 @@ MAX_MESSAGE_CHARACTERS = 20_000
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 VERIFIER = "cross-encoder/nli-deberta-v3-small"
-CHAT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 # A wheel holds the data folders inside the package; a clone holds them beside it.
 _PACKAGE = Path(__file__).parent
@@ -47,6 +47,7 @@ class Settings:
     cache: Path = field(default_factory=lambda: _folder("TUTOR_CACHE", platformdirs.user_cache_dir("ml-book-tutor")))
     answerer: str = field(default_factory=lambda: _variable("TUTOR_ANSWERER", "quote"))
     model: str = field(default_factory=lambda: _variable("TUTOR_MODEL", CHAT_MODEL))
+    adapter: str = field(default_factory=lambda: _variable("TUTOR_ADAPTER"))
     endpoint: str = field(default_factory=lambda: _variable("TUTOR_ENDPOINT"))
     api_key: str = field(default_factory=lambda: _variable("TUTOR_API_KEY"), repr=False)
     timeout: float = field(default_factory=lambda: _seconds("TUTOR_TIMEOUT", "60"))

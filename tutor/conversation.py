@@ -1,10 +1,9 @@
 """`Tutor` routes one message and yields events. The page, the terminal and evaluation all go through it."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from threading import Event as Flag
-from threading import Lock
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
 from tutor.answering.answerer import Answerer
 from tutor.answering.contents import about_contents
@@ -12,29 +11,19 @@ from tutor.answering.model import ModelAnswerer
 from tutor.answering.questions import answer_question
 from tutor.answering.quote import QuoteAnswerer
 from tutor.answering.verify import Verifier
+from tutor.capstone.project_skill import ProjectSkill
+from tutor.capstone.run_skill import RunSkill
 from tutor.config import MAX_MESSAGE_CHARACTERS, Settings, check_answerer
 from tutor.errors import TutorError
-from tutor.ingest.book import load_book
 from tutor.models.loader import Models
 from tutor.records import Event, Found, Reply, Report, silent
-from tutor.retrieval.index import Index
+from tutor.retrieval.live import LiveSearcher
 from tutor.retrieval.query import Topic
-from tutor.retrieval.scorers import Scorers
 from tutor.retrieval.search import KEEP, Search, Searcher
+from tutor.study.skill import StudySkill
+from tutor.turns import Conversation, Skill, Turn
 
-
-@dataclass
-class Conversation:
-    """What one learner's chat remembers. It does not grow with the number of messages."""
-
-    topic: Topic | None = None
-    stop: Flag = field(default_factory=Flag)
-    """Set it, from any thread, to end the reply being made."""
-
-    def restart(self) -> Flag:
-        """Call before the next message once `stop` has been set. Work that is winding down keeps the old flag."""
-        self.stop = Flag()
-        return self.stop
+_REMEMBERED_MESSAGES = 4
 
 
 class Tutor:
@@ -45,8 +34,8 @@ class Tutor:
             "quote": QuoteAnswerer(),
             "model": ModelAnswerer(self.models.writer, Verifier(self.models.entailer)),
         }
-        self._searcher: Searcher | None = None
-        self._loading = Lock()
+        self.skills: list[Skill] = [StudySkill(), ProjectSkill(), RunSkill()]
+        self._searcher = LiveSearcher(self.settings, self.models)
 
     @property
     def searcher(self) -> Searcher:
@@ -54,60 +43,68 @@ class Tutor:
 
     def load(self) -> Searcher:
         """Gets search ready now. Otherwise the first message does."""
-        with self._loading:
-            if self._searcher is None:
-                models, settings = self.models, self.settings
-                embedder = models.embedder()
-                index = Index.of_book(
-                    load_book(), embedder, settings.home / "indexes", settings.use_cards, models.report
-                )
-                self._searcher = Searcher(index, embedder, models.reranker(), Scorers())
-            return self._searcher
+        return self._searcher.current()
 
-    def ask(self, question: str, history: Iterable[str] = (), answerer: str | None = None) -> Reply:
+    def ask(self, question: str, history: Iterable[str] = (), answerer: str | None = None, source: str = "") -> Reply:
         """One answer, in a new conversation that began with the learner's `history` messages."""
-        *_, reply = self.reply(question, self.resume(history), answerer)
+        *_, reply = self.reply(question, self.resume(history, source), answerer)
         assert isinstance(reply, Reply)
         return reply
 
     def search(self, question: str, conversation: Conversation | None = None, top: int = KEEP) -> Search:
-        question = checked(question)
-        return self.searcher.search(question, conversation.topic if conversation else None, top)
+        question, conversation = checked(question), conversation or Conversation()
+        return self.searcher.search(question, conversation.topic, top, conversation.source)
 
-    def resume(self, history: Iterable[str]) -> Conversation:
+    def resume(self, history: Iterable[str], source: str = "") -> Conversation:
         """A conversation that has been through these messages. They set the topic and nothing else."""
-        conversation = Conversation()
-        for message in [message for message in history if message.strip()][-4:]:
-            list(self._answer(checked(message), conversation, "quote"))
+        conversation = Conversation(source=source)
+        for message in [message for message in history if message.strip()][-_REMEMBERED_MESSAGES:]:
+            list(self.reply(message, conversation, "quote"))
         return conversation
 
-    def reply(self, message: str, conversation: Conversation, answerer: str | None = None) -> Iterator[Event]:
+    def reply(
+        self, message: str, conversation: Conversation, answerer: str | None = None, attachments: tuple[Path, ...] = ()
+    ) -> Iterator[Event]:
         """Events as they happen, ending with a `Reply`."""
         started = time.perf_counter()
-        message, answerer = checked(message), answerer or self.settings.answerer
+        answerer = answerer or self.settings.answerer
         check_answerer(answerer)
+        message = checked(message)
+        turn = Turn(message, attachments, conversation, conversation.stop, self.settings, self.models, self.load)
+        taken = (skill.respond(turn) for skill in self.skills)
         seconds: dict[str, float] = {}
-        for event in self._answer(message, conversation, answerer):
+        for event in next(filter(None, taken), None) or self._answer(turn, answerer):
+            if isinstance(event, Reply):
+                event = self._finish(turn, event)
             elapsed = round(time.perf_counter() - started, 4)
             if isinstance(event, Found | Reply):
                 seconds.setdefault("first", elapsed)
             yield replace(event, seconds={**seconds, "total": elapsed}) if isinstance(event, Reply) else event
 
-    def _answer(self, message: str, conversation: Conversation, answerer: str) -> Generator[Event, None, None]:
-        stop = conversation.stop
-        searcher = self.searcher
-        if reply := about_contents(message, searcher.index, conversation.topic, []):
+    def _answer(self, turn: Turn, answerer: str) -> Iterator[Event]:
+        searcher, conversation = self.searcher, turn.conversation
+        if conversation.topic and not searcher.index.section_rows(conversation.topic.passage):
+            conversation.topic = None  # its document has been removed
+        abilities = [line for skill in self.skills for line in skill.abilities]
+        if reply := about_contents(turn.message, searcher.index, conversation.topic, abilities):
             if reply.cited:
-                passage = reply.cited[0].passage
-                conversation.topic = Topic(passage.heading.partition(" (")[0], passage)
+                conversation.topic = Topic.of(reply.cited[0].passage)
         else:
-            search = searcher.search(message, conversation.topic)
-            reply = yield from answer_question(search, searcher, self.answerers[answerer], stop)
+            search = searcher.search(turn.message, conversation.topic, source=conversation.source)
+            reply = yield from answer_question(search, searcher, self.answerers[answerer], turn.stop)
+            if conversation.source:
+                reply = replace(reply, notice=f"Only {conversation.source} was searched. {reply.notice}".strip())
             if not reply.declined:
-                conversation.topic = search.query.next_topic(reply.cited[0].passage)
+                conversation.topic = search.query.next_topic(reply.cited[0].passage, reply.cited[0].support)
             elif not search.query.topic:
                 conversation.topic = None
         yield reply
+
+    def _finish(self, turn: Turn, reply: Reply) -> Reply:
+        for skill in self.skills:
+            reply = skill.amend(turn, reply)
+        turn.conversation.last_reply = reply
+        return reply
 
 
 def checked(message: str) -> str:

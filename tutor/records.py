@@ -169,6 +169,9 @@ class Reply:
         parts = [self.text, *(f"> **Erratum:** {note}" for note in self.errata)]
         return "\n\n".join([*parts, f"Source: {citations}"] if citations else parts)
 
+    def __str__(self) -> str:
+        return self.markdown
+
     def as_json(self) -> dict[str, Any]:
         return {
             "answer": self.markdown,

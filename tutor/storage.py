@@ -25,6 +25,11 @@ def replacing(path: Path) -> Iterator[Path]:
         Path(scratch, path.name).replace(path)
 
 
+def write_json_lines(path: Path, rows: list[dict[str, Any]]) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+
+
 def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object of a JSON Lines file, with its line number."""
     try:

@@ -68,8 +68,11 @@ def test_sentences_do_not_depend_on_how_the_stream_is_cut(cuts):
     assert list(whole_sentences(chunks)) == ["Use `a. B` at 0.5 now.", "It helps (p. 4).", "Third one."]
 
 
-def test_the_real_model_writes_and_only_verified_text_is_shown(tutor):
-    reply = tutor.ask("what is a GRU?", answerer="model")
-    assert reply.draft
-    assert all(sentence not in reply.text for sentence, passed in reply.draft if not passed)
-    assert "gates" in reply.text
+@pytest.mark.parametrize(
+    ("question", "fact"), [("how many gates has a GRU?", "two gates"), ("what does QLoRA add?", "4-bit")]
+)
+def test_the_real_model_answers_with_verified_sentences(tutor, question, fact):
+    reply = tutor.ask(question, answerer="model")
+    assert reply.answerer == "model"
+    assert all(passed for _, passed in reply.draft)
+    assert fact in reply.text

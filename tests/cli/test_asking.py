@@ -59,6 +59,12 @@ def test_an_empty_question_and_a_busy_port_exit_with_2(capsys):
     assert "already in use" in err
 
 
+def test_serving_on_another_address_is_refused(capsys):
+    status, _, err = run(capsys, "serve", "--host", "127.0.0.2")
+    assert status == 2
+    assert "only this computer" in err
+
+
 def test_text_cannot_drive_the_terminal():
     assert printable("a\x1b]0;title\x07\tb\n") == "a]0;title\tb\n"
 

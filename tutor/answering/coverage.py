@@ -12,8 +12,9 @@ from tutor.retrieval.scorers import Features
 from tutor.retrieval.search import Search, Searcher
 from tutor.retrieval.terms import terms
 
-MIN_CHANCE = 0.5
+MIN_CHANCE = 0.55  # a wrong answer costs a learner more than a needless refusal
 _GAPS_CHECKED = 8
+_UNRELATED = 0.4
 
 
 def is_covered(search: Search, evidence: list[Evidence], searcher: Searcher) -> bool:
@@ -39,7 +40,7 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
     in_passage = set(terms(best.passage.searchable))
     unknown = [term for term in own_terms if term not in index.keywords]
     features = {
-        "passage": best.chance,
+        "passage": math.log(best.chance),
         "cross-encoder": best.features["cross-encoder"],
         "cosine": best.features["cosine"],
         "piece": evidence[0].chance,
@@ -47,7 +48,7 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
         "terms in passage": index.keywords.share_found(own_terms, in_passage) if own_terms else 1.0,
         "terms in heading": best.features["terms in heading"],
         "unknown terms": len(unknown) / (len(own_terms) or 1),
-        "terms": float(np.log1p(len(own_terms))),
+        "unknown name": float(any(_is_unknown(word, index) for word in query.question.split()[1:])),
         "follow-up": float(query.topic is not None),
         "follow-up with unknown terms": (query.topic is not None) * len(unknown) / (len(own_terms) or 1),
         "terms found": float(np.log1p(len(in_passage.intersection(own_terms)))),
@@ -55,7 +56,7 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
     if cards := index.cards_of.get(best.passage):
         similarity = index.gaps.similarity(query.vector)
         closest = np.argsort(-similarity)[:_GAPS_CHECKED]
-        gap_similarity = similarity[closest]
+        gap_similarity = np.maximum(similarity[closest], _UNRELATED)  # being far from every gap too earns nothing
         named = max((similarity[row] for row in closest if is_named(index.book.gaps[row], query.question)), default=0)
         gap_words = index.gaps.keywords.scores(query.terms).max()
         in_cards = in_passage.union(*(index.cards.terms[card] for card in cards))
@@ -78,6 +79,12 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
             "terms more like gaps": _gap_lean(own_terms, index),
         }
     return features
+
+
+def _is_unknown(word: str, index: Index) -> bool:
+    """A name, going by its capitals, that neither the material nor any study card has."""
+    whole = [] if word.islower() else terms(word)[:1]
+    return any(term not in index.keywords and term not in index.cards.keywords for term in whole if term.isalpha())
 
 
 def _gap_lean(own_terms: list[str], index: Index) -> float:

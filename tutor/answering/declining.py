@@ -34,7 +34,7 @@ def decline(search: Search, index: Index) -> Reply:
     if index.has_added:
         parts[0] += " I found no answer in your own material either."
     elif "main book" in parts[0]:
-        parts[0] += " If you own it, add it under Material, or with `tutor add`."
+        parts[0] += " If you own it, add it under Sources, or with `tutor add`."
     if mention:
         parts.append(f"The text says only:\n\n> {mention[1]}")
     cited = [mention[0]] if mention else []

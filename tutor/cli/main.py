@@ -7,12 +7,12 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from tutor.cli import asking, serving
+from tutor.cli import asking, benchmarking, evaluating, material, projects, quizzing, running, serving, training
 from tutor.cli.output import note
 from tutor.config import switch_off_telemetry
 from tutor.errors import TutorError
 
-_COMMAND_MODULES = (serving, asking)
+_COMMAND_MODULES = (serving, asking, running, projects, material, quizzing, evaluating, benchmarking, training)
 
 
 def build_parser() -> argparse.ArgumentParser:

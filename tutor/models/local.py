@@ -20,8 +20,17 @@ def best_device() -> str:
     return str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
 
 
+def _merged(model: Any, adapter: Path) -> Any:
+    """W' = W + B·A, computed once, so that the adapter costs nothing while writing."""
+    from peft import PeftModel
+
+    if not (adapter / "adapter_config.json").exists():  # or peft would look for it on the Hub
+        raise FileNotFoundError("there is no adapter in that folder")
+    return PeftModel.from_pretrained(model, adapter).merge_and_unload()
+
+
 class LocalWriter:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, adapter: Path | None = None) -> None:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         self.device = best_device()
@@ -29,10 +38,18 @@ class LocalWriter:
         dtype = torch.float32 if self.device == "cpu" else "auto"
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
-            self.model = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, local_files_only=True)
+            # Left to itself on a GPU, transformers fetches kernels from the Hub.
+            self.model = AutoModelForCausalLM.from_pretrained(
+                folder, dtype=dtype, local_files_only=True, use_kernels=False
+            )
+            if adapter:
+                self.model = _merged(self.model, adapter)
             self.model.to(self.device)
         except Exception as error:  # each file format has an error type of its own
-            raise ModelError(f"Could not load the model in {folder}: {str(error).splitlines()[0]}") from error
+            cause = str(error).partition("\n")[0]
+            raise ModelError(
+                f"Could not load {' with '.join(map(str, filter(None, [folder, adapter])))}: {cause}"
+            ) from error
         if not self.tokenizer.chat_template:
             raise ModelError(f"The model in {folder} is not a chat model: it has no chat template.")
         self._one_at_a_time = ThreadPoolExecutor(1)

@@ -5,6 +5,7 @@ from threading import Event
 from typing import Protocol
 
 from tutor.config import Settings
+from tutor.models.adapters import current_adapter
 from tutor.records import Report
 
 MAX_NEW_TOKENS = 128
@@ -27,4 +28,4 @@ def load_writer(settings: Settings, report: Report) -> Writer:
     report(f"Loading {settings.model}")
     from tutor.models.local import LocalWriter
 
-    return LocalWriter(folder)
+    return LocalWriter(folder, current_adapter(settings))

@@ -112,7 +112,8 @@ def fit_scorers(models: Models, material: Path | None) -> Scorers:
     """`material` is a TUTOR_HOME that holds what `tuning/added/` asks about. Without it, only the scorers
     with cards are fitted again."""
     with TemporaryDirectory() as empty:
-        sets = [(Settings(home=Path(empty)), tuning_questions(), 1)]
+        uncovered = [question for question in tuning_questions("added") if not question.answerable]
+        sets = [(Settings(home=Path(empty)), tuning_questions() + uncovered, 1)]
         if material:
             sets.append((Settings(home=Path(empty), use_cards=False), tuning_questions(), 1))
             sets.append((Settings(home=material), tuning_questions("added"), _ADDED_WEIGHT))

@@ -74,11 +74,11 @@ def _launch(tutor: Tutor, progress: Progress, loading: Future[Any], port: int) -
         run_history=False,
         enable_monitoring=False,
         footer_links=[],
-        max_file_size=0,
+        max_file_size="200mb",
         max_threads=80,
         app_kwargs={"middleware": [Middleware(Guard)]},
         theme=gr.themes.Default(primary_hue="indigo", neutral_hue="slate", font=["system-ui", "sans-serif"]),
-        css=(_ASSETS / "page.css").read_text(encoding="utf-8") + code_colours(),
+        css="".join(path.read_text(encoding="utf-8") for path in sorted(_ASSETS.glob("*.css"))) + code_colours(),
         js=(_ASSETS / "page.js").read_text(encoding="utf-8"),
     )
 

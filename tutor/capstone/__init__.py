@@ -1,0 +1,1 @@
+"""Running the book's code, and checking the learner's."""

@@ -1,0 +1,1 @@
+"""`tutor bench`: the tutor and the stock stack, timed side by side."""

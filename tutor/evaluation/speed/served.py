@@ -1,0 +1,90 @@
+"""A real `tutor serve` process, and two ways to talk to it: as its page does, and through a browser."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx
+
+from tutor.errors import TutorError
+
+_WATCH_FOR_REPLY = """() => {
+  const count = () => document.querySelectorAll("#chat .reply").length, before = count();
+  window.waited = new Promise(done => addEventListener("keydown", ({timeStamp: pressed}) => {
+    const look = () => count() > before ? done(performance.now() - pressed) : requestAnimationFrame(look);
+    look();
+  }, {once: true, capture: true}));
+}"""
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(**environment: str) -> Iterator[str]:
+    """Yields the address of a running tutor."""
+    port = free_port()
+    command = [sys.executable, "-m", "tutor", "serve", "--no-browser", "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
+        try:
+            if not process.stdout or str(port) not in process.stdout.readline():
+                raise TutorError("The chat did not start.")
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
+
+
+class ChatClient:
+    """One learner, making the requests that the page makes."""
+
+    def __init__(self, address: str) -> None:
+        self._http = httpx.Client(base_url=address, timeout=300, trust_env=False)
+        events = self._http.get("/config").json()["dependencies"]
+        self._send = next(event["id"] for event in events if event["api_name"] == "send")
+        self._session = uuid.uuid4().hex
+
+    def ask(self, message: str) -> list[str]:
+        """The HTML of each message in the chat, once the reply is whole."""
+        call = {"data": [message, "quote"], "fn_index": self._send, "session_hash": self._session}
+        self._http.post("/gradio_api/queue/join", json=call).raise_for_status()
+        with self._http.stream("GET", "/gradio_api/queue/data", params={"session_hash": self._session}) as stream:
+            events = (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:"))
+            last = [event for event in events if event["msg"] == "process_completed"][-1]
+        return [shown["content"][0]["text"] for shown in last["output"]["data"][0]]
+
+
+def launch_chromium(playwright: Any) -> Any:
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    return playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+def seconds_on_the_page(address: str, questions: list[str]) -> list[float]:
+    """From pressing Enter to the reply being in the page, by the browser's clock. Empty without a browser."""
+    try:
+        from playwright.sync_api import Error, sync_playwright
+    except ImportError:
+        return []
+    with sync_playwright() as playwright:
+        try:
+            page = launch_chromium(playwright).new_page()
+        except Error:
+            return []
+        page.goto(address)
+        seconds = []
+        for question in questions:
+            page.fill("#message textarea", question)
+            time.sleep(0.5)  # a learner reads before asking again
+            page.evaluate(_WATCH_FOR_REPLY)
+            page.keyboard.press("Enter")
+            seconds.append(page.evaluate("window.waited") / 1000)
+        return seconds
