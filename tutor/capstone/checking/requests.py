@@ -45,7 +45,7 @@ def option_in(words: str) -> str | None:
 
 def asks_for_project(message: str) -> bool:
     words = plain_words(message)
-    is_command = re.search(r"\b(start|begin|new|scaffold|set ?up)\b.* (option [abcd]|[abcd])$", words)
+    is_command = re.search(r"\b(start|begin|new|scaffold|set ?up)\b.* (option [abcd]|[bcd]|(?<=new )a)$", words)
     return len(words) < 200 and bool(_NEW.fullmatch(words) and (re.search(_PROJECT, words) or is_command))
 
 

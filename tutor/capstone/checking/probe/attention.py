@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .attention_calls import SWITCH, Call, Calls, find_calls, reshaped, role
+from .attention_calls import SWITCH, Call, Calls, find_calls, reshaped
 from .attention_formula import mistakes, weights_of
 from .attention_trial import Trial
 from .calling import parameters_of
@@ -177,11 +177,7 @@ def _judge(call: Call, program: Program, traced: Calls) -> Verdict | None:
 def _inline(values: Values, has_plain: bool) -> Verdict:
     """For a script without functions: looks for each stage among the values that it computed."""
     matrices = distinct(one.value for one in values.all if one.value.ndim == 2 and one.value.dtype.kind == "f")[:40]
-    named = {
-        role(one.site.name): one.value
-        for one in values.all
-        if len(one.site.name) < 8 and not one.site.name.lower().startswith("w") and one.value.ndim == 2
-    }
+    named = {site.name.lower(): value for site, value in values.all if value.ndim == 2}
     triples = [(named["q"], named["k"], named["v"])] if set("qkv") <= set(named) else []
     for x in [] if triples else matrices:
         products = [x @ W for W in matrices if len(W) == x.shape[1] and W is not x and values.find(x @ W)]

@@ -77,9 +77,15 @@ class Call:
         return any(meaning(name) == "key_width" or "scale" in name.lower() for name in numbers)
 
     def _outer(self) -> dict[str, Any]:
-        """The variables that the function reads from outside itself."""
-        names = [one.argval for one in dis.get_instructions(self.function) if one.opname == "LOAD_GLOBAL"]
-        outer = {name: self.function.__globals__.get(name) for name in names}
+        """The variables that the function, or one that it calls, reads from outside itself."""
+        scope, waiting = self.function.__globals__, [self.function.__code__]
+        outer: dict[str, Any] = {}
+        for code in waiting:
+            read = {one.argval for one in dis.get_instructions(code) if one.opname == "LOAD_GLOBAL"}
+            found = {name: scope.get(name) for name in sorted(read - set(outer))}
+            outer |= found
+            waiting += [part for part in code.co_consts if isinstance(part, CodeType)]
+            waiting += [one.__code__ for one in found.values() if inspect.isfunction(one) and one.__globals__ is scope]
         return outer | dict(inspect.getclosurevars(self.function).nonlocals)
 
 

@@ -38,7 +38,7 @@ def measure(program: Program, option: str, files: list[str], is_guess: bool) -> 
         ]
     verdicts = [training.verdict(option) for training in trainings]
     watched = min(verdicts, key=lambda one: ["fail", "pass", "review"].index(one.status), default=None)
-    called, sometimes_right = judge_functions(program, option)
+    called, sometimes_right = judge_functions(program, option, [found["shape"]] if found else [])
 
     if watched and watched.status == "pass":
         # The update may divide a summed gradient by the batch size, which calling the function alone cannot show.

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .calling import call, methods_of
+from .calling import call, meaning, methods_of, parameters_of
 from .executing import Program
 from .network import sigmoid
 from .objective import NAMES_A_LOSS
@@ -141,10 +141,10 @@ def _on_large_values(case: Case) -> Comparison | None:
     return found
 
 
-def judge_functions(program: Program, option: str) -> tuple[Verdict | None, bool]:
+def judge_functions(program: Program, option: str, own_shapes: list[tuple[int, int]]) -> tuple[Verdict | None, bool]:
     """The verdict, if a gradient function could be called, and whether it was right on some input."""
     results = []
-    for rows, width in _SHAPES:
+    for rows, width in [*_SHAPES, *(shape for shape in own_shapes if shape[0] * shape[1] < 50_000)]:
         readings = []
         for case in _cases(program, option, rows, width):
             with suppress(Exception):
@@ -185,7 +185,8 @@ def train_on_sample_data(program: Program) -> None:
             train = next(
                 one for one in functions if re.match("fit|train(?!_test|_step)|gradient_descent", one.__name__)
             )
-            call(train, offered)
+            unknown = [one.name for one in parameters_of(train)[:2] if meaning(one.name) not in offered]
+            call(train, offered | dict(zip(unknown, (X, labels), strict=False)))
             shapes = {
                 array.shape for one in program.watcher.runs[runs:] for turn in one.turns for _, array in turn.seen
             }

@@ -63,7 +63,7 @@ class Parameter:
 
     @property
     def name(self) -> str:
-        return self.path.split(":")[-1].removeprefix("self.")
+        return self.path.partition(":")[2].removeprefix("self.")
 
     def within(self, state: State) -> "Parameter":
         stored = state[self.path]
@@ -161,7 +161,10 @@ def targets_for(scores: Array, arrays: list[Array]) -> list[Array]:
 def passes_like(network: Network, values: Values) -> Iterator[tuple[Array, Network]]:
     """Each table that the program put through a network of this design, newest first, with the weights it used."""
     state = {f"{number}:{one.site.name}": one.value for number, one in reversed(list(enumerate(values.all)))}
-    floats = [array for array in state.values() if array.dtype.kind == "f"]
+    floats = list(state.values())
+    sizes = {part.value.size for part in network.parameters}
+    state = {path: array for path, array in state.items() if array.size in sizes}
+    state = dict(list({(array.shape, array.tobytes()): (path, array) for path, array in state.items()}.values()))
     for X in tables(floats, len(network.layers[0].weights.value)):
         found = recognise(X, state, values)
         if found and len(found.layers) == len(network.layers):
@@ -211,6 +214,7 @@ def _bias(product: Array, state: State, values: Values) -> Parameter | None:
         plausible = site.role == "addend" and (addend.any() or site.place in places)
         if plausible and values.find_rows(product + addend.reshape(1, -1)):
             paths = [path for path, array in state.items() if array.size == addend.size and same(array, addend)]
+            paths = [path for path in paths if "[" in site.name or not path.endswith("]")]
             if paths and (site.place in places or np.abs(addend).max() > 1e-6):
                 column = state[paths[0]].ndim == 2 and len(state[paths[0]]) > 1
                 return Parameter(paths[0], addend.reshape(1, -1), column)

@@ -7,7 +7,7 @@ import ast
 from dataclasses import dataclass
 from typing import Any
 
-SEE, LOOP, TURN = "_tutor_see_", "_tutor_loop_", "_tutor_turn_"
+SEE, LOOP, TURN, EACH = "_tutor_see_", "_tutor_loop_", "_tutor_turn_", "_tutor_each_"
 RESULT_ROLES = ("returned", "assigned", "accumulated", "passed")
 """The roles of finished values, from the most deliberate to the least. Others are "addend" and "inner"."""
 
@@ -33,6 +33,8 @@ class Rewriter(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.stmt):
             self._line = node.lineno
+        if isinstance(node, _COMPUTED):
+            return self._seen(node, "inner")
         return node if isinstance(node, ast.pattern | ast.arg) else super().visit(node)
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
@@ -55,6 +57,14 @@ class Rewriter(ast.NodeTransformer):
 
     visit_While = visit_For
 
+    def visit_ListComp(self, node: ast.ListComp) -> ast.AST:
+        """`[step(batch) for batch in batches]` is a training loop too."""
+        calls, first = isinstance(node.elt, ast.Call), node.generators[0]
+        self.generic_visit(node)
+        if calls and not (self._only_assignments or first.is_async):
+            first.iter = _call(EACH, self._site("loop", ""), first.iter)
+        return node
+
     def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
         node.value = self._seen(node.value, "assigned", ast.unparse(node.targets[0]))
         unpacked = [part for target in node.targets if isinstance(target, ast.Tuple) for part in target.elts]
@@ -76,6 +86,10 @@ class Rewriter(ast.NodeTransformer):
             node.value = self._seen(node.value, "returned", self._function)
         return node
 
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        node.body = self._seen(node.body, "returned")
+        return node
+
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         node.left, node.right = (
             self._seen(side, "addend" if isinstance(node.op, ast.Add) and isinstance(side, _READS) else "inner")
@@ -84,6 +98,8 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        if ast.unparse(node.func) == "sum" and node.args and isinstance(node.args[0], ast.GeneratorExp):
+            node.args[0] = ast.copy_location(ast.ListComp(node.args[0].elt, node.args[0].generators), node)
         node.func = self.visit(node.func)
         node.args = [self._seen(argument, "passed") for argument in node.args]
         for keyword in node.keywords:
@@ -108,7 +124,7 @@ class Rewriter(ast.NodeTransformer):
         name = name or (ast.unparse(node) if isinstance(node, _READS) else "")
         is_number = isinstance(node, ast.Constant) and isinstance(node.value, int | float)
         wanted = is_number or isinstance(node, (*_READS, *_COMPUTED, ast.Compare, ast.IfExp, ast.ListComp))
-        node = self.visit(node)
+        node = super().visit(node)
         if not wanted or (self._only_assignments and role not in ("assigned", "returned")):
             return node
         return ast.copy_location(_call(SEE, self._site(role, name), node), node)

@@ -89,11 +89,13 @@ class Step:
             return Comparison(part.name, moved, truths[0])
         rounding = 4 * np.finfo(np.result_type(part.value, np.float32)).eps * float(np.abs(part.value).max() + 1)
         options = []
-        for rate in self._rates(part, moved, rows):
+        for rate in self._rates(part, moved, rows) or {1.0}:
             own = moved / rate
             slack = rounding / rate + 1e-3 * objective.penalty * float(np.abs(part.value).max())
             decayed = [] if objective.penalty else _with_decay(true, own, part.value)
-            is_shown = len(self.values.find(own)) > 0 or not any(map(self.computes, truths))
+            is_shown = self.computes(own) or not any(
+                self.computes(one) and not Comparison("", moved, one).agrees for one in truths
+            )
             options += [Comparison(part.name, own, one, slack, is_shown) for one in truths + decayed]
         best = min(
             options, key=lambda one: (not one.agrees, not self.values.find(one.own), one.difference), default=None
@@ -192,7 +194,18 @@ def step_in(turn: Turn) -> Step | None:
         found, key=lambda pair: (len(pair[1].layers), -pair[1].layers[-1].weights.value.shape[1], len(pair[0]))
     )
     paths = [layer.weights.path for layer in network.layers]
+    if any(not _is_within(other, network) for _, other in found):
+        return None  # pieces of a network with a stage that is not known here
     return Step(turn, values, network, [X for X, other in found if [one.weights.path for one in other.layers] == paths])
+
+
+def _is_within(part: Network, whole: Network) -> bool:
+    sizes = {layer.weights.value.size for layer in whole.layers}
+    return (
+        len(whole.layers) > 1
+        or part.layers[0].weights.value.size in sizes
+        or min(part.layers[0].weights.value.shape) == 1
+    )
 
 
 def is_linear(network: Network) -> bool:

@@ -101,12 +101,18 @@ class Training:
         return Verdict("review", "I could not match your loss or your update rule to one that I know.", CANNOT_FOLLOW)
 
 
+def _paths(step: Step) -> list[str]:
+    return [part.path for part in step.network.parameters]
+
+
 def trainings_in(runs: list[Run]) -> list[Training]:
     """In each run, the innermost loop that trains: the one around it covers many steps at once."""
     trainings = []
     for run in runs:
         for loops in sorted(dict.fromkeys(turn.loops for turn in run.turns), key=len, reverse=True):
             steps = [step for turn in run.turns if turn.loops == loops and (step := step_in(turn))]
+            # While a bias is still zero, any other zero can be taken for it. The last step tells them apart.
+            steps = [step for step in steps if _paths(step) == _paths(steps[-1])]
             if len(steps) > 1:
                 trainings.append(Training(run, steps))
                 break

@@ -82,8 +82,6 @@ def same(value: Array, expected: Array) -> bool:
         return False
     tolerance = 1e-5 if np.float32 in (value.dtype, expected.dtype) else 1e-9
     flat = expected.ravel()
-    if not abs(float(value.flat[0]) - float(flat[0])) <= 1e-3 * (1 + abs(float(flat[0]))):
-        return False
     limit = tolerance * float(np.abs(flat).max())
     return any(np.abs(np.subtract(form.ravel(), flat, dtype=float)).max() <= limit for form in (value, value.T))
 
@@ -100,15 +98,22 @@ class Values:
         self._by_size: dict[int, list[Seen]] = {}
         for one in self.all:
             self._by_size.setdefault(one.value.size, []).append(one)
+        self._firsts = {
+            size: np.array([one.value.flat[0] for one in group], dtype=float) for size, group in self._by_size.items()
+        }
 
     def sized(self, size: int) -> list[Seen]:
         return self._by_size.get(size, [])
 
     def find(self, expected: Array) -> list[Seen]:
-        return [one for one in self.sized(expected.size) if same(one.value, expected)]
+        if not (group := self.sized(expected.size)):
+            return []
+        # Transposing leaves the first entry in place, and most candidates differ there.
+        close = np.abs(self._firsts[expected.size] - expected.flat[0]) <= 1e-5 * np.abs(expected).max()
+        return [group[at] for at in np.flatnonzero(close) if same(group[at].value, expected)]
 
     def find_rows(self, expected: Array) -> list[Seen]:
         """Like `find`, but a program that works one row at a time need only show its first row."""
         if not expected.any() or not np.isfinite(expected).all():
             return []
-        return self.find(expected) or (self.find(expected[0]) if expected[0].any() else [])
+        return self.find(expected) or (self.find(expected[0]) if expected[0].any() and len(expected) > 1 else [])

@@ -3,7 +3,7 @@
 import builtins
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from types import FrameType
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .rewriting import LOOP, RESULT_ROLES, SEE, TURN, Site
+from .rewriting import EACH, LOOP, RESULT_ROLES, SEE, TURN, Site
 from .values import Array, Seen, Values, arrays_in, as_array, is_learners
 
 State = dict[str, Array]
@@ -66,7 +66,7 @@ class Watcher:
         self._copies: dict[int, Array] = {}
 
     def install(self) -> None:
-        vars(builtins).update({SEE: self._see, LOOP: self._loop, TURN: self._turn})
+        vars(builtins).update({SEE: self._see, LOOP: self._loop, TURN: self._turn, EACH: self._each})
 
     def latest(self) -> Values:
         """The last value of each shape at each site, oldest first."""
@@ -109,6 +109,12 @@ class Watcher:
             self._loops.pop()
             if outermost and self._run:
                 self._run.end, self._run = self._state(), None
+
+    def _each(self, number: int, items: Iterable[Any]) -> Iterator[Any]:
+        with self._loop(number):
+            for item in items:
+                with self._turn(number):
+                    yield item
 
     def _turn(self, number: int) -> AbstractContextManager[None]:
         if self._run:
