@@ -8,7 +8,8 @@ from tutor.cli.main import main
 
 
 def test_new_makes_the_layout_without_loading_numpy(tmp_path):
-    code = f"import sys; from tutor.cli.main import main; main(['new', 'b', {str(tmp_path)!r}]); print('numpy' in sys.modules)"
+    code = f"import sys; from tutor.cli.main import main; main(['new', 'b', {str(tmp_path)!r}])"
+    code += "; print('numpy' in sys.modules)"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert printed.endswith("False\n")
     assert "1:00–1:30" in printed

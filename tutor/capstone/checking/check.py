@@ -49,7 +49,8 @@ def check(
         own = python or find_python(path)
         job = Job(submission, option, not named, own or Path(sys.executable), seconds or SECONDS[option], confirmed)
         where = "in a sandbox with no network" if isolation_available() else "without isolation"
-        how = f"{' and '.join(map(code, submission.scripts)) or 'your code'} on a copy, {where}, with {code(own) if own else 'my own Python'}"
+        scripts = " and ".join(map(code, submission.scripts)) or "your code"
+        how = f"{scripts} on a copy, {where}, with {code(own) if own else 'my own Python'}"
         yield f"I am about to run {how}. Your files are not changed.\n".replace("`", "")
         evidence = yield from gather(job, stop)
 

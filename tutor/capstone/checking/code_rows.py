@@ -48,7 +48,7 @@ def trouble(evidence: Evidence) -> Row | None:
             return Row(
                 "review",
                 crash_text(crash),
-                "The check has no network. Run your program once yourself, so that its data is in the project's folder.",
+                "The check has no network. Run your program once yourself, so that its data is in the project.",
             )
         fix = "Write that part." if crash["kind"] == "NotImplementedError" else "Fix that line first."
         return Row("fail", crash_text(crash), fix)
@@ -91,7 +91,8 @@ def baseline(option: str, evidence: Evidence) -> Row:
         return NO_TRAINING
     if "accuracy" not in scores:
         return unmeasured(evidence)
-    measured = f"Your model scores {scores['accuracy']:.3f} on {scores['test_rows']:,} held-out rows; the most frequent class scores {scores['majority']:.3f}"
+    measured = f"Your model scores {scores['accuracy']:.3f} on {scores['test_rows']:,} held-out rows; "
+    measured += f"the most frequent class scores {scores['majority']:.3f}"
     passed = scores["accuracy"] > scores["majority"]
     if option == "A":
         if "split" not in scores:

@@ -79,6 +79,7 @@ def gather(job: Job, stop: Flag) -> Generator[str, None, Evidence]:
         if "/_probe/" in output.replace("\\", "/") and "/project/" not in output.replace("\\", "/"):
             last = output.strip().rpartition("\n")[2]
             raise TutorError(
-                f"{job.python} cannot run the check ({last}). It needs Python 3.10 or later with NumPy, and torch for option C."
+                f"{job.python} cannot run the check ({last}). "
+                "It needs Python 3.10 or later with NumPy, and torch for option C."
             )
         return Evidence(output, cut_short=f"ended Python itself (exit status {outcome.exit_code})")

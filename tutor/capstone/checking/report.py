@@ -38,7 +38,8 @@ class Report:
     @property
     def markdown(self) -> str:
         counts = Counter(row.status for row in self.rows.values())
-        title = f"**Option {self.option}: {counts['pass']} pass, {counts['fail']} fail, {counts['review']} for you to judge.**"
+        tally = f"{counts['pass']} pass, {counts['fail']} fail, {counts['review']} for you to judge"
+        title = f"**Option {self.option}: {tally}.**"
         rows = [
             f"{number}. {area.capitalize()}: {_SHOWN[row.status]}. {row.measured}"
             + (f"  \n   *Next:* {row.fix}" if row.fix else "")

@@ -14,7 +14,8 @@ _WHICH = rf"(?:option [abcd]|[abcd]|{_MODEL})"
 _WORK = r"(?:capstone|project|folder|work|code|file|notebook|script|program|solution|submission|implementation|zip)"
 _CHECK = re.compile(
     rf"{POLITE}(?:re-?)?(?:check|grade|mark|review)\b(?P<what>(?: +(?:my|this|the|it|own|out|over|again|now|please|pls"
-    rf"|as|for|me|in|at|option [abcd]\b|{_WORK}|{_MODEL}|[abcd](?= |$|:))(?![\w/\\~-]|\.\w))*)[ ,:.!?]*?(?P<rest>(?s:[ \n].*))?",
+    rf"|as|for|me|in|at|option [abcd]\b|{_WORK}|{_MODEL}|[abcd](?= |$|:))(?![\w/\\~-]|\.\w))*)"
+    r"[ ,:.!?]*?(?P<rest>(?s:[ \n].*))?",
     re.I,
 )
 _AFTER_PATH = re.compile(
@@ -26,7 +27,8 @@ _PROJECT = (
 _NEW = re.compile(
     r"(?:(?:i want to|i d like to|i would like to|let s|lets|help me|ok|tutor) )?"
     r"(?:start|begin|create|make(?: me)?|set ?up|scaffold|new|download|give me|generate)"
-    rf"(?: (?:a|an|the|my|new|empty|blank))*?(?: {_WHICH})?(?: {_PROJECT})?(?: (?:for|with|on|using))?(?: the)?(?: {_WHICH})?"
+    rf"(?: (?:a|an|the|my|new|empty|blank))*?(?: {_WHICH})?(?: {_PROJECT})?"
+    rf"(?: (?:for|with|on|using))?(?: the)?(?: {_WHICH})?"
 )
 
 

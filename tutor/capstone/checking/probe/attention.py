@@ -24,6 +24,7 @@ _MASKS: list[Callable[[int], Array]] = [
     lambda n: ~np.tri(n, dtype=bool),
     lambda n: np.where(np.tri(n), 0, -np.inf),
     lambda n: 1 - np.tri(n),
+    lambda n: np.array(True),  # `mask` may be a switch after all
 ]
 _LENGTH, _LARGE = 7, 1000
 _NO_MASK = Verdict("fail", "The attention is right, but nothing hides the future.", "Add a `causal` switch.")
@@ -118,7 +119,8 @@ def _judge(call: Call, program: Program, traced: Calls) -> Verdict | None:
     """None if the function is not attention at all."""
     shapes = [call, *filter(None, (reshaped(call, *sizes) for sizes in [(6, 4, 4), (10, 3, 5)]))]
     cases = [(one, length, 1.0) for one in shapes for length in (_LENGTH, 11)] + [(call, _LENGTH, _LARGE)]
-    largest, hides_future, done = 0.0, False, set()
+    largest, hides_future = 0.0, False
+    done: set[int] = set()
     for causal, ways in _modes(call, program, traced):
         for number, (shaped, length, size) in enumerate(cases):
             trials, errors = [], []
@@ -127,7 +129,7 @@ def _judge(call: Call, program: Program, traced: Calls) -> Verdict | None:
                     trials.append(Trial.of(shaped, length, size, way(length)))
                 except Exception as error:
                     errors.append(error)
-            if not done and not any(trial.outputs() and next(trial.projections(), None) for trial in trials):
+            if not done and not any(trial.outputs() and list(trial.projections()) for trial in trials):
                 return None
             where = (
                 "large values"
@@ -205,7 +207,7 @@ def _inline(values: Values, has_plain: bool) -> Verdict:
                     )
                 return Verdict(
                     "pass",
-                    "Your script's weights, masked weights and output match an independent computation on its own input.",
+                    "Your script's masked weights and its output match an independent computation on its own input.",
                 )
             found = [
                 hint
@@ -226,5 +228,5 @@ def _inline(values: Values, has_plain: bool) -> Verdict:
     return Verdict(
         "missing",
         "I found no attention to check.",
-        "I looked for a function or method that works like `self_attention(x, Wq, Wk, Wv, causal=False)`.",
+        "I looked for a function or method like `self_attention(x, Wq, Wk, Wv, causal=False)`.",
     )

@@ -135,7 +135,7 @@ def _offer(width: int, keys: int, values: int, program: Program | None = None) -
 
 
 def _arguments(function: Any, offered: dict[str, Any]) -> dict[str, Any]:
-    arguments = {}
+    arguments: dict[str, Any] = {}
     for name in [one.name for one in parameters_of(function) if one.default is one.empty]:
         if SWITCH.search(name):
             arguments[name] = None

@@ -43,7 +43,9 @@ class Trial:
         x, held = self.inputs[0], self.call.held()
         floats = {path: array for path, array in held.items() if array.dtype.kind == "f"}
         floats |= {
-            path: np.hstack(array) for path, array in floats.items() if array.ndim == 3 and array.shape[1] == x.shape[1]
+            path: np.hstack(list(array))
+            for path, array in floats.items()
+            if array.ndim == 3 and array.shape[1] == x.shape[1]
         }
         biases = {role(path): array.ravel() for path, array in floats.items() if array.ndim == 1 and role(path)}
         for turned in (False, True):

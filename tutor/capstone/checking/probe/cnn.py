@@ -11,8 +11,8 @@ from torch import nn
 from .calling import call
 from .executing import Program, describe
 from .scoring import labels_for, summary
-from .torch_watching import TorchWatcher, fingerprint
-from .values import Values
+from .torch_watching import SOFTMAX_TWICE, TorchWatcher, are_probabilities, fingerprint
+from .values import Values, project_folder
 from .verdict import Verdict
 
 _SHAPES = [(1, 28, 28), (1, 8, 8), (28, 28), (784,)]
@@ -27,19 +27,30 @@ def measure(program: Program, watcher: TorchWatcher, files: list[str]) -> dict[s
         and any(isinstance(one, torch.optim.Optimizer) for _, one in program.variables())
     ):
         faults["The optimizer never steps, so the weights never change."] = "Check the four lines in the loop."
-    if watcher.backward_passes:
-        scores = _score(model, watcher, program.watcher.latest())
-    if model is None:
+    if model is None or not _convolves(model):  # calling `forward` by name shows only the layers
         program.load_definitions(files)
-        model = _build(program)
+        built = _build(program)
+        if built is not None and (model is None or _convolves(built)):
+            model, shape = built, None
+    if watcher.backward_passes and model is watcher.model:
+        scores = _score(model, watcher, program.watcher.latest())
     if model is None:
         fix = "I looked for a `torch.nn.Module` that I could create without arguments, or for `build_model()`."
         verdict = Verdict("missing", "I found no network to check.", fix)
     else:
-        verdict = _judge(model.cpu().eval(), [shape] if shape else _SHAPES)
+        verdict = _judge(
+            model.cpu().eval(), [shape] if shape else _SHAPES, not watcher.labels and _names_cross_entropy(files)
+        )
     if faults and verdict.status == "pass":
         verdict = Verdict("fail", *next(iter(faults.items())))
     return {"option": "C", "correctness": verdict, "scores": scores}
+
+
+def _names_cross_entropy(files: list[str]) -> bool:
+    """For a program whose training could not run, as when its data is missing."""
+    return any(
+        re.search(rb"(CrossEntropyLoss|F\.cross_entropy)\(", (project_folder() / file).read_bytes()) for file in files
+    )
 
 
 def _build(program: Program) -> Any:
@@ -68,7 +79,7 @@ def _convolves(model: Any) -> bool:
 
 
 @torch.no_grad()
-def _judge(model: Any, shapes: list[Any]) -> Verdict:
+def _judge(model: Any, shapes: list[Any], wants_raw_scores: bool) -> Verdict:
     torch.manual_seed(0)
     shape = shapes[0]
     for other in shapes[::-1]:
@@ -100,14 +111,17 @@ def _judge(model: Any, shapes: list[Any]) -> Verdict:
         return Verdict(
             "fail", "The output is not finite, or is the same for every image.", "Follow one batch through each layer."
         )
+    if wants_raw_scores and are_probabilities(outputs[7]):
+        return Verdict("fail", *SOFTMAX_TWICE)
     if not torch.allclose(outputs[7][:2], outputs[2], atol=1e-4, rtol=1e-3):
-        fix = "Look for a softmax or reshape across the batch, dropout that ignores `eval()`, or a layer made inside `forward`."
+        fix = "Look for a softmax across the batch, dropout that ignores `eval()`, or a layer made inside `forward`."
         return Verdict(
             "fail", "In eval mode, one image's scores change from call to call or with the rest of its batch.", fix
         )
     return Verdict(
         "pass",
-        f"For random input of shape (B, {', '.join(map(str, shape))}) the output is (B, 10), with B = 1, 2 and 7, and each image is scored on its own.",
+        f"For random input of shape (B, {', '.join(map(str, shape))}) the output is (B, 10), with B = 1, 2 and 7, "
+        "and each image is scored on its own.",
     )
 
 

@@ -59,7 +59,7 @@ class Program:
 
         def source_to_code(loader: Any, data: Any, path: Any, *more: Any, **options: Any) -> CodeType:
             if not is_learners(str(path)):
-                return plain(loader, data, path, *more, **options)  # type: ignore[call-arg]
+                return plain(loader, data, path, *more, **options)
             return self._compile(ast.parse(decode_source(data), path), path)
 
         SourceFileLoader.source_to_code = source_to_code  # type: ignore[assignment]

@@ -23,13 +23,18 @@ class Comparison:
     is_certain: bool = True
     """False if the update is of a kind that does not show its gradient."""
 
-    @property
+    @cached_property
     def difference(self) -> float:
-        return float(np.nan_to_num(np.abs(self.own - self.true).max(), nan=np.inf))
+        largest = float(np.abs(self.own - self.true).max())
+        return np.inf if np.isnan(largest) else largest
+
+    @property
+    def tolerance(self) -> float:
+        return 1e-6 + self.rounding + 2e-5 * float(np.abs(self.true).max())
 
     @property
     def agrees(self) -> bool:
-        return self.difference <= 1e-6 + self.rounding + 2e-5 * float(np.abs(self.true).max())
+        return self.difference <= self.tolerance
 
     def mistake(self, rows: int) -> str:
         own, true = self.own.ravel(), self.true.ravel()
@@ -69,16 +74,14 @@ class Step:
                 for objective in objectives:
                     gradients = self.network.gradients(X, targets, objective.kind, skip_activation)
                     parts = zip(self.network.parameters, gradients, strict=True)
-                    found = [
-                        self._compare(part, true * objective.scale(len(X)), objective, len(X)) for part, true in parts
-                    ]
+                    found = [self._compare(part, true * objective.scale(len(X)), objective) for part, true in parts]
                     if all(one.agrees for one in found):
                         return found, X
                     readings.append((found, X))
         return min(readings, key=lambda reading: _distance(reading[0]), default=([], self.batches[0]))
 
-    def _compare(self, part: Parameter, true: Array, objective: Objective, rows: int) -> Comparison:
-        moved = part.value - part.within(self.turn.after).value.astype(float)
+    def _compare(self, part: Parameter, true: Array, objective: Objective) -> Comparison:
+        moved = self._moved(part)
         is_weights = any(part is layer.weights for layer in self.network.layers)
         truths = [true + 2 * objective.penalty * part.value]
         if not is_weights:
@@ -89,10 +92,11 @@ class Step:
             return Comparison(part.name, moved, truths[0])
         rounding = 4 * np.finfo(np.result_type(part.value, np.float32)).eps * float(np.abs(part.value).max() + 1)
         options = []
-        for rate in self._rates(part, moved, rows) or {1.0}:
+        for rate in self._rates_by_path[part.path]:
             own = moved / rate
             slack = rounding / rate + 1e-3 * objective.penalty * float(np.abs(part.value).max())
             decayed = [] if objective.penalty else _with_decay(true, own, part.value)
+            decayed = [one for one in decayed if Comparison(part.name, own, one, slack).agrees]
             is_shown = self.computes(own) or not any(
                 self.computes(one) and not Comparison("", moved, one).agrees for one in truths
             )
@@ -105,6 +109,25 @@ class Step:
         if own_gradient := self._gradient_behind_momentum(part, truths):
             return own_gradient
         return best or Comparison(part.name, moved, true, is_certain=False)
+
+    def _moved(self, part: Parameter) -> Array:
+        return part.value - part.within(self.turn.after).value.astype(float)
+
+    @cached_property
+    def _rates_by_path(self) -> dict[str, set[float]]:
+        """A lone bias's gradient is a number too, and could pass for its rate. The weights' rate settles that."""
+        rates = {
+            part.path: set().union(
+                *(self._rates(part, self._moved(part), rows) for rows in set(map(len, self.batches)))
+            )
+            for part in self.network.parameters
+        }
+        shared = rates[self.network.parameters[0].path]
+        sizes = {part.path: part.value.size for part in self.network.parameters}
+        return {
+            path: (own & shared if sizes[path] == 1 and len(own) == 2 else own) or own or {1.0}
+            for path, own in rates.items()
+        }
 
     def _rates(self, part: Parameter, moved: Array, rows: int) -> set[float]:
         """The numbers in the statement that makes the update. One of them is the learning rate."""
@@ -128,7 +151,9 @@ class Step:
         return self._computed(true) is not None
 
     def _computed(self, true: Array) -> Array | None:
-        forms = [form.reshape(true.shape) for _, value in self.values.sized(true.size) for form in (value, value.T)]
+        limit = Comparison("", true, true).tolerance
+        near = (value for _, value in self.values.sized(true.size) if abs(value.flat[0] - true.flat[0]) <= limit)
+        forms = (form.reshape(true.shape) for value in near for form in (value, value.T))
         return next((form for form in forms if Comparison("", form, true).agrees), None)
 
     def _gradient_behind_momentum(self, part: Parameter, truths: list[Array]) -> Comparison | None:

@@ -8,6 +8,11 @@ from torch.nn import functional
 from torch.optim.optimizer import register_optimizer_step_post_hook
 from torch.utils.data import DataLoader
 
+SOFTMAX_TWICE = (
+    "Cross-entropy is given probabilities, so softmax is applied twice.",
+    "Does it want probabilities or raw scores?",
+)
+
 
 def fingerprint(example: Any) -> int:
     return hash(torch.as_tensor(example).detach().float().cpu().numpy().tobytes())
@@ -81,14 +86,12 @@ class TorchWatcher:
         return plain(loader)
 
     def _cross_entropy(self, plain: Any, scores: Any, target: Any, *more: Any, **options: Any) -> Any:
-        if self._note_labels(scores, target) and _are_probabilities(scores):
-            self.faults["Cross-entropy is given probabilities, so softmax is applied twice."] = (
-                "Does it want probabilities or raw scores?"
-            )
+        if self._note_labels(scores, target) and are_probabilities(scores):
+            self.faults.update([SOFTMAX_TWICE])
         return plain(scores, target, *more, **options)
 
     def _nll_loss(self, plain: Any, scores: Any, target: Any, *more: Any, **options: Any) -> Any:
-        if self._note_labels(scores, target) and not _are_probabilities(scores.exp()):
+        if self._note_labels(scores, target) and not are_probabilities(scores.exp()):
             self.faults["`NLLLoss` is not given log-probabilities."] = "It needs `log_softmax` over each row first."
         return plain(scores, target, *more, **options)
 
@@ -99,5 +102,5 @@ class TorchWatcher:
         return bool(scores.requires_grad and scores.ndim == 2 and self.steps < 3)
 
 
-def _are_probabilities(scores: Any) -> bool:
+def are_probabilities(scores: Any) -> bool:
     return bool((scores >= 0).all() and ((scores.sum(dim=1) - 1).abs() < 1e-3).all())
