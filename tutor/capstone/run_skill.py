@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tutor.answering.citing import SHOW_REFERENCE
 from tutor.answering.contents import plain_words
+from tutor.answering.typos import mended
+from tutor.capstone.runs import stuck
 from tutor.capstone.runs.accounts import Account, account_of_failure, account_of_own_code, account_of_run
 from tutor.capstone.runs.execution import Failure
 from tutor.capstone.runs.hints import find_failure, hint_for, option_in
@@ -14,10 +15,9 @@ from tutor.capstone.runs.listings import LISTINGS, OPTIONS, Listing
 from tutor.capstone.runs.own_code import run_own_code
 from tutor.capstone.runs.pasted import asks_to_run_it, find_paste
 from tutor.capstone.runs.plots import draw
-from tutor.capstone.runs.reference import reference_lines
 from tutor.capstone.runs.replies import reply_of, streamed
 from tutor.capstone.runs.requests import Request, read_requests
-from tutor.capstone.runs.running import run_listing
+from tutor.capstone.runs.running import ABOUT_C, run_listing
 from tutor.capstone.runs.values import read_changes
 from tutor.errors import TutorError
 from tutor.records import Event, Reply
@@ -25,11 +25,8 @@ from tutor.sandbox.process import NeedsConfirmation
 from tutor.turns import Skill, Turn
 
 CONFIRM = "yes, run it without isolation"
-SHOW_LINE = "show the reference line"
-_WANTS_THE_LINE = re.compile(
-    r"(yes )?((show|give|tell)( me)? )?(the )?((reference|right|correct|book s)( line)?|answer|fix|solution)"
-    r"|what should (it|(that|the|this|my) line) (be|look like)"
-)
+_WANTS_TO_STOP = re.compile(r"(stop|cancel|quit|abort)( it| that| running| the run| the quiz)?")
+_HOW_LONG_IS_C = re.compile(r"how long .*\b(option c|run c|c (take|run))\b.*")
 _TRY_NEXT = {"A": "run A with lr 0.001", "B": "run B with lr 5", "D": "run D with T=8"}
 
 
@@ -49,23 +46,26 @@ class _Last:
 
 class RunSkill(Skill):
     abilities = (
-        "**Run**: “run option A”, “run B with lr 5”, or “run this:” with your own Python",
+        "**Run**: “run option A” (or B, C, D), “run B with lr 5”, or “run this:” with your own Python",
         "**Compute** with your own numbers: “entropy of 70/30”, “LoRA size at r=16”",
-        "**Get unstuck**: paste an error message for a hint",
+        "**Get unstuck**: paste an error message for a hint, then “show the reference line”",
     )
 
     def respond(self, turn: Turn) -> Iterator[Event] | None:
         last, words = turn.conversation.memory.get("run", _Last()), plain_words(turn.message)
         if last.is_fresh and last.awaits_confirmation and words in (plain_words(CONFIRM), "yes"):
             return _own_code(turn, last.code, confirmed=True)
-        if last.is_fresh and last.stuck and _WANTS_THE_LINE.fullmatch(words):
-            return iter([_reference_line(turn, *last.stuck)])
-        if turn.conversation.interactive and words in ("stop", "stop it", "stop the run", "cancel"):
+        if last.stuck and (last.is_fresh or "line" in words.split()) and stuck.WANTS_THE_LINE.fullmatch(words):
+            return iter([stuck.reference_line(turn, *last.stuck)])
+        if last.stuck and stuck.WANTS_A_HINT.fullmatch(words):
+            last.turn, last.is_fresh = turn, True
+            return iter([stuck.no_other_hint(*last.stuck)])
+        if turn.conversation.interactive and _WANTS_TO_STOP.fullmatch(words):
             return iter([Reply("Nothing is running now.")])  # any new message ends the run before it
         if last.code and asks_to_run_it(turn.message) and (last.is_fresh or "my" in words.split()):
             return _own_code(turn, last.code)
         try:
-            requests = read_requests(turn.message, _subject(turn, last), last.is_fresh and bool(last.request))
+            requests = read_requests(mended(turn.message), _subject(turn, last), last.is_fresh and bool(last.request))
         except TutorError as error:
             return iter([Reply(str(error))])
         return _listings(turn, requests, last) if requests else _pasted(turn)
@@ -73,6 +73,8 @@ class RunSkill(Skill):
     def amend(self, turn: Turn, reply: Reply) -> Reply:
         if (last := turn.conversation.memory.get("run")) and last.turn is not turn:
             last.is_fresh = False
+        if _HOW_LONG_IS_C.fullmatch(plain_words(turn.message)):
+            return replace(reply, notice=f"{reply.notice} If I run it for you: {ABOUT_C}".strip())
         return reply
 
 
@@ -154,14 +156,4 @@ def _remember_failure(turn: Turn, failure: Failure, context: str, code: str) -> 
     hint = hint_for(failure, context)
     option = option_in(context) or (option_in(hint.passage.heading) if hint else None)
     turn.conversation.memory["run"] = _Last(turn, code=code, stuck=(failure, option) if option else None)
-    return [SHOW_LINE] if option and reference_lines(option, failure.source) else []
-
-
-def _reference_line(turn: Turn, failure: Failure, option: str) -> Reply:
-    if lines := reference_lines(option, failure.source):
-        account = Account([f"The nearest to your line in the book's option {option}:", *lines])
-    elif failure.source:
-        account = Account([f"No line in the book's option {option} is like yours."])
-    else:
-        account = Account(["I cannot tell which line failed. Paste the whole traceback and I will find its match."])
-    return reply_of(account, turn, [f"{SHOW_REFERENCE} for option {option}"])
+    return stuck.offers(failure, option) if option else []

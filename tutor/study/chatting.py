@@ -38,9 +38,11 @@ def respond(turn: Turn) -> Iterator[Event] | None:
     if not (card := open_card(turn)) or turn.attachments:
         return None
     control = next((name for name, pattern in phrases.CONTROLS.items() if pattern.fullmatch(words)), None)
+    if control == "reveal":
+        return _grade(turn, card, "I don't know")
     if control:
         return iter([_control(turn, control, card)])
-    return None if phrases.is_an_aside(turn.message, card) else _grade(turn, card)
+    return None if phrases.is_an_aside(turn.message, card) else _grade(turn, card, turn.message)
 
 
 def open_card(turn: Turn) -> QuizCard | None:
@@ -74,9 +76,9 @@ def _control(turn: Turn, control: str, card: QuizCard) -> StudyReply:
     return _moved_on(turn, Reply("Skipped."))
 
 
-def _grade(turn: Turn, card: QuizCard) -> Iterator[Event]:
+def _grade(turn: Turn, card: QuizCard, answer: str) -> Iterator[Event]:
     yield Status("Reading your answer")
-    graded = state_of(turn.conversation).quiz.answer(card, turn.message, turn.models, turn.settings.home)
+    graded = state_of(turn.conversation).quiz.answer(card, answer, turn.models, turn.settings.home)
     turn.conversation.topic = Topic.of(card.passage)
     yield _moved_on(
         turn, feedback(card, graded), f"overrule: I was {'wrong' if graded.verdict == 'right' else 'right'}"

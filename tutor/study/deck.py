@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from tutor.answering.contents import find_section, plain_words
+from tutor.answering.contents import plain_words
 from tutor.answering.coverage import is_covered
 from tutor.answering.evidence import weigh
+from tutor.answering.sections import find_section, spelt_out
 from tutor.errors import TutorError
 from tutor.ingest.book import DOCUMENTS, bare
 from tutor.records import Passage
@@ -17,8 +18,6 @@ from tutor.study.blanks import blank_cards, card_prefix
 from tutor.study.cards import QuizCard, book_cards, is_fair, section_of
 from tutor.study.reviews import Standing, standings
 
-_RANGE = re.compile(r"\b(s|step|section)s? ?(\d\d?) ?(?:-|–|to|through) ?(?:s|step|section)? ?(\d\d?)\b", re.I)
-_SERIES = re.compile(r"\b(s|step|section|option)s? ?((?:(?:\d\d?|[a-d])\b(?:,? and |, ?| & )?)+)", re.I)
 _OWN_MATERIAL = re.compile(r"(my )?(own |added )?(notes|material|files|documents|sources)")
 _EVERYTHING = re.compile(r"|everything|anything|all|(the )?(whole )?book")
 _PASSAGES_READ = 200
@@ -34,7 +33,7 @@ class Deck:
         if _EVERYTHING.fullmatch(plain_words(topic)):
             due = find_cards([name for name, one in self._standings.items() if one.is_due], self._searcher)
             return self._draw([*due, *(card for card in book_cards().values() if not card.reveals_solution)], count)
-        names = _spelt_out(topic)
+        names = spelt_out(re.sub(r"\s*\b(from memory|prompts)\b", "", topic, flags=re.I) or "Step 5")
         passages = self._named(topic) or [p for name in names for p in self._named(name) or self._searched(name)]
         return self.on_passages(passages, count, options=" ".join(names).lower())
 
@@ -112,15 +111,3 @@ def find_cards(names: list[str], searcher: Callable[[], Searcher]) -> list[QuizC
             if passage.document not in DOCUMENTS and card_prefix(passage) in prefixes:
                 cards |= {card.id: card for card in blank_cards(passage, index.keywords)}
     return [cards[name] for name in names if name in cards]
-
-
-def _spelt_out(topic: str) -> list[str]:
-    """One name for each part: "S1-S3 and LoRA" gives S1, S2, S3 and LoRA."""
-
-    def series(kind: str, members: Iterable[object]) -> str:
-        return "".join(f",{'S' if kind.lower() in ('s', 'section') else kind + ' '}{member}," for member in members)
-
-    topic = re.sub(r"\s*\b(from memory|prompts)\b", "", topic, flags=re.I) or "Step 5"
-    topic = _RANGE.sub(lambda match: series(match[1], range(int(match[2]), int(match[3]) + 1)), topic)
-    topic = _SERIES.sub(lambda match: series(match[1], re.findall(r"\d+|\b[a-dA-D]\b", match[2])), topic)
-    return [name.strip() for name in re.split(r"[,;&+]|\band\b|\bthen\b|\bvs\b", topic) if bare(name)] or [topic]

@@ -60,9 +60,8 @@ def go_deeper(request: str, subject: Subject, index: Index) -> Reply:
             plain = "\n\n".join(card.answer for card in cards)
             text = f"{plain}\n\n*This is the tutor's wording of the passage below, not the book's.*"
             return cite(Draft(text, "quote", support), (), index.book)
-        return Reply(
-            "I have no simpler wording for this. Ask me about the word or step that is unclear.", declined=True
-        )
+        text = "I have no simpler wording for this. Ask me about the word or step that is unclear, or read around it."
+        return Reply(text, declined=True, suggestions=("tell me more",))
     find, name = (_example, "example") if request == EXAMPLE else (_code, "code")
     if pieces := find(subject, index):
         return cite(Draft(excerpt(pieces), "quote", pieces), (), index.book)

@@ -12,7 +12,10 @@ _THIS = r"(?:it|this|that)"
 _LOST = rf"i (?:still )?(?:don t|dont|do not) (?:understand|get it)(?: {_THIS})?"
 _LOG = r"my (?:look(?:ed)?[ -]?up )?log"
 _SHOW = r"(?:(?:show|give|open|see|view|what s|what is|whats|what are)(?: me| in)? |(?:can|could) i (?:see|have|get) )?"
-_OPENERS = r"^(?:(?:ok|okay|now|and|so|yes|please|pls|(?:can|could|would|will) (?:you|u))\b[\s,]*)*"
+_OPENERS = (
+    r"^(?:(?:ok|okay|now|and|so|then|yes|hi|hey|please|pls|let me|let'?s|i want to"
+    r"|(?:can|could|would|will) (?:you|u))\b[\s,]*)*"
+)
 
 START = re.compile(
     _OPENERS
@@ -21,7 +24,7 @@ START = re.compile(
     r"(?: with (?P<before>\d{1,3}) (?:questions?|cards?))?"
     r"(?: (?:on|about|over|from(?! memory)|(?=from memory|s\d|step ))\s?(?P<topic>.{1,200}?))?"
     r"(?:,? (?:with )?(?P<after>\d{1,3}) (?:questions?|cards?))?(?:,? please)?[.!?]*"
-    rf"|{_OPENERS}(?:then |do )?(?P<prompts>step 5) from memory[.!]*",
+    rf"|{_OPENERS}(?:do |try |answer )?(?P<prompts>step (?:5|five)) from memory[.!]*",
     re.I,
 )
 THIS = re.compile(rf"{_THIS}(?: topic| section| one)?", re.I)
@@ -35,14 +38,17 @@ PROGRESS = re.compile(
 )
 SHOW_LOG = re.compile(
     rf"(?!what are)(?:{_SHOW}|(?:export|download) )(?:{_LOG}|my weak spots)(?: and (?:my )?weak spots)?"
-    r"|export (?:the )?(?:looked up log|log|weak spots|what i still find hard)"
+    rf"|(?:{_SHOW}|export |download )(?:the looked up log|what (?:do )?i still find hard)|what are my weak spots"
+    r"|export(?: (?:the )?(?:looked up log|log|weak spots|that|it))?(?: as what i still find hard)?"
+    r"|what did i (?:miss|get wrong)(?: yesterday| last time| today)?"
 )
 DEEPER = {
     SIMPLER: re.compile(
         rf"(?:(?:explain|say|put|make) (?:{_THIS} )?(?:again )?)?(?:a bit |even )?"
         r"(?:simpler|more simply|simply|eli5|like i m (?:5|five)"
         r"|in (?:simpler?|plain|plainer) (?:words|terms|english|language))"
-        rf"|simplify(?: {_THIS})?|eli5 {_THIS}|{_LOST}"
+        rf"|simplify(?: {_THIS})?|eli5 {_THIS}|{_LOST}|(?:i ?a?m )?(?:still )?(?:confused|lost)"
+        r"|(?:that ?s |that is )?too (?:complicated|technical|hard)|dumb it down"
     ),
     EXAMPLE: re.compile(
         rf"(?:{_SHOW}|is there |got |with |for )(?:an? |another |one more |any )?"
@@ -52,10 +58,18 @@ DEEPER = {
 }
 CONTROLS = {
     "hint": re.compile(r"(?:give me |i need |can i (?:have|get) )?(?:an? |another )?(?:hint|clue)|" + _LOST),
+    "reveal": re.compile(
+        r"(?:i give up |i don ?t know )?(?:(?:show|tell|give)(?: me)? |what(?: s| is|s) |reveal )the (?:answer|key)"
+        r"|i give up|tell me|(?:i ?a?m )?not sure|i (?:forgot|forget|can ?t remember|don ?t remember)"
+    ),
     "skip": re.compile(rf"(?:skip|next)(?: {_THIS})?(?: one| question| card)?"),
-    "stop": re.compile(r"(?:stop|end|quit|exit|cancel|finish)(?: the)?(?: quiz)?|i m done|enough"),
+    "stop": re.compile(
+        r"(?:stop|end|quit|exit|cancel|finish)(?: the| this)?(?: quiz| quizzing(?: me)?)?(?: now)?"
+        r"|i ?a?m done|(?:that ?s )?enough(?: for (?:today|now))?|no more(?: questions)?|bye"
+    ),
     "repeat": re.compile(
-        r"ok|okay|thanks|thank you|got it|continue|go on|resume|repeat(?: the question)?|back to the quiz"
+        r"ok|okay|thanks|thank you|got it|continue|go on|resume|repeat(?: the question| that)?|back to the quiz"
+        r"|what was the question(?: again)?"
     ),
 }
 OVERRULE = re.compile(

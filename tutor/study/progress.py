@@ -35,7 +35,7 @@ class Overview:
     @property
     def markdown(self) -> str:
         rows = (f"| {row.section.replace('|', '/')} | {row.status} | {row.counts} |" for row in self.sections)
-        return "\n".join(["| Section | Status | Cards |", "|---|---|---|", *rows, "", f"**Next:** {self.advice}"])
+        return "\n".join([f"**Next:** {self.advice}", "", "| Section | Status | Cards |", "|---|---|---|", *rows])
 
 
 def overview(standings: dict[str, Standing]) -> Overview:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tutor.answering.contents import plain_words
+from tutor.answering.typos import mended
 from tutor.errors import TutorError
 from tutor.ingest.blocks import fenced
 from tutor.ingest.book import DOCUMENTS
@@ -22,9 +23,9 @@ _REMEMBERED_REPLIES = 8
 
 class StudySkill(Skill):
     abilities = (
-        "**Quiz**: “quiz me”, “quiz me on S5 and S6”, then “my progress”",
+        "**Quiz**: “quiz me”, “quiz me on S5 and S6”, “Step 5 from memory”, then “my progress”",
         "**Go deeper** after an answer: “simpler”, “an example”, “show the code”, “quiz me on this”",
-        "**Keep a log** of what you look up for the capstone: “my log”",
+        "**Keep a log** of what you look up for the capstone: “my log”, “export what I still find hard”",
     )
 
     def respond(self, turn: Turn) -> Iterator[Event] | None:
@@ -75,7 +76,7 @@ def _follow_up(turn: Turn) -> Reply | None:
 
 def _request(turn: Turn) -> Reply | None:
     home, words = turn.settings.home, plain_words(turn.message)
-    start, edit = phrases.START.fullmatch(turn.message), phrases.EDIT_LOG.fullmatch(turn.message)
+    start, edit = phrases.START.fullmatch(mended(turn.message)), phrases.EDIT_LOG.fullmatch(turn.message)
     review, progress, log = (
         pattern.fullmatch(words) for pattern in (phrases.REVIEW, phrases.PROGRESS, phrases.SHOW_LOG)
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import gradio as gr
 
-from tutor.answering.contents import EXAMPLES
+from tutor.answering.overview import EXAMPLES
 from tutor.conversation import Tutor
 from tutor.ui import material_panel, report_panel, study_panel
 from tutor.ui.chat import Progress
@@ -60,6 +60,7 @@ def build_page(tutor: Tutor, progress: Progress, loading: Future[Any]) -> gr.Blo
                     label="Conversation",
                     show_label=False,
                     height="calc(100dvh - 215px)",
+                    autoscroll=False,  # page.js scrolls, to a reply's start and not to its end
                     render_markdown=False,
                     sanitize_html=False,
                     latex_delimiters=[],

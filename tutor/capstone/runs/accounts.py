@@ -58,7 +58,8 @@ def account_of_run(run: Run, with_output: bool = True) -> Account:
 def _values(run: Run) -> str:
     usual = defaults(run.listing.code)
     changed = [
-        f"`{name} = {value}`" + (f" (instead of {usual[name]:g})" if isinstance(usual[name], int | float) else "")
+        f"`{name} = {value}`"
+        + (f" (instead of {usual[name]:g})" if isinstance(usual[name], int | float) and usual[name] != value else "")
         for name, value in run.changes.items()
     ]
     verb = "run" if run.listing.is_option else "computed"

@@ -68,7 +68,7 @@ def read_requests(message: str, last: Listing | None, just_ran: bool) -> list[Re
 
 def _commanded(text: str, verb: str, last: Listing | None) -> list[Request]:
     listings, tail = _take_listings(text)
-    if not listings and (unknown := re.fullmatch(r"option ([e-z]|\d+)\W*", text, re.I)):
+    if not listings and (unknown := re.fullmatch(r"(?:option |(?=[e-z]))([e-z]|\d+)\W*", text, re.I)):
         raise TutorError(f"There is no option {unknown[1].upper()}. The capstone has options A, B, C and D.")
     requests = []
     for listing in listings or ([last] if last and re.match(r"\W*$|(it|that|this|again|with)\b", text, re.I) else []):

@@ -15,6 +15,7 @@ from tutor.capstone.runs.values import with_changes
 from tutor.errors import TutorError
 from tutor.sandbox.process import Limits
 
+ABOUT_C = "Option C usually takes under two minutes. Its code is the tutor's, not the book's."
 _LIMITS = Limits(seconds=120)
 _CNN_LIMITS = Limits(seconds=1200)
 _FIVE_POSITIONS = "[1, 0, 0, 0, 0]"  # option D's last assert holds for T = 5 only
@@ -43,7 +44,7 @@ def run_listing(
     with tempfile.TemporaryDirectory(prefix="tutor-run-") as name:
         folder = Path(name)
         if listing.name == "C":
-            yield "Option C usually takes under two minutes. Its code is the tutor's, not the book's.\n"
+            yield f"{ABOUT_C}\n"
             found = yield from place_mnist(folder / "data", mnist, home, stop)
             data, limits = MNIST if found else STAND_IN, _CNN_LIMITS
         execution = yield from execute(code.encode(), folder, limits, stop, measure=listing.measure, loss=listing.loss)
