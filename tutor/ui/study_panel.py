@@ -45,8 +45,8 @@ def _progress(shell: Shell, tab: gr.Tab) -> None:
         for messages in shell.chats.of(request).send(message, "quote"):
             yield gr.Tabs(selected="chat"), messages
 
-    view = gr.HTML(elem_id="progress")
     gr.Button("Quiz me on what is next", variant="primary").click(quiz, None, [shell.tabs, shell.chatbot], **_QUIET)
+    view = gr.HTML(elem_id="progress")
     tab.select(show, None, view, **_QUIET)
     tab.select(lambda: gr.Tabs(selected="study"), None, shell.tabs, **_QUIET)  # or only the first jump back would work
 
