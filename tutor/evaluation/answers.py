@@ -38,12 +38,12 @@ class Answer:
         """What the learner would have read if nothing had been checked."""
         if not self.draft:
             return replace(self, seconds={})
-        text = " ".join(sentence for sentence, _ in self.draft)
+        text = "\n\n".join(sentence for sentence, _ in self.draft)
         return replace(self, shown=text, text=text, answerer="model", draft=[], seconds={})
 
 
 def tutor_answers(tutor: Tutor, answerer: str, questions: Sequence[Question], track: Track) -> list[Answer]:
-    journal = Journal(tutor.settings.cache / "evaluation" / f"answers-{tutor_fingerprint(tutor)}.jsonl")
+    journal = Journal(tutor.settings.home / "reports" / "answers" / f"{tutor_fingerprint(tutor)}.jsonl")
 
     def answer(question: Question) -> Answer:
         key = fingerprint(answerer, question.question, question.history, question.evidence)

@@ -6,6 +6,7 @@ The tutor's own BM25 cannot do that: it reads words differently, and corrects sp
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import Stemmer
 
 from tutor.records import Passage
@@ -27,7 +28,7 @@ class PlainBm25:
         self._fields = [Bm25(field, k1=0.9, b=0.4) for field in fields if any(field)]
 
     def search(self, query: str, top: int) -> list[Passage]:
-        scores = sum(field.get_scores(self._words(query)) for field in self._fields)
+        scores = np.sum([field.get_scores(self._words(query)) for field in self._fields], axis=0)
         return [self._passages[row] for row in (-scores).argsort()[:top] if scores[row] > 0]
 
     def _words(self, text: str) -> list[str]:

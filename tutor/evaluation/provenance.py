@@ -5,6 +5,7 @@ import os
 import platform
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,11 @@ from typing import Any
 import tutor as package
 from tutor.config import CORPUS, EMBEDDER, RERANKER, VERIFIER
 from tutor.conversation import Tutor
+from tutor.models.adapters import current_adapter
 from tutor.storage import fingerprint
 
 _PACKAGE = Path(package.__file__).parent
 _LIBRARIES = ("ragas", "transformers", "sentence-transformers", "torch", "onnxruntime")
-_ADAPTER_FILES = ("adapter*/**/*", "*/*/adapter_*", "*/adapter_*")
 
 
 def tutor_fingerprint(tutor: Tutor) -> str:
@@ -25,15 +26,13 @@ def tutor_fingerprint(tutor: Tutor) -> str:
     reporting = {_PACKAGE / "cli", _PACKAGE / "ui", _PACKAGE / "evaluation"}
     source = [path for path in _PACKAGE.rglob("*.py") if reporting.isdisjoint(path.parents)]
     source += [_PACKAGE / "evaluation" / name for name in ("answers.py", "questions.py")]
-    adapters = [
-        path for root in (CORPUS.parent, settings.home) for files in _ADAPTER_FILES for path in root.glob(files)
-    ]
+    adapter = current_adapter(settings)
     weights = sorted(Path(settings.model).expanduser().glob("*"))  # nothing, unless the model is a folder
     return fingerprint(
-        _digest([*source, *CORPUS.rglob("*"), *adapters]),
+        _digest([*source, *CORPUS.rglob("*"), *(adapter.glob("*") if adapter else [])]),
         [(path.name, path.stat().st_mtime) for path in weights],
         corpus_hash(tutor),
-        repr(settings),
+        repr(replace(settings, home=Path(), cache=Path())),
         _libraries(),
     )
 
@@ -45,12 +44,14 @@ def corpus_hash(tutor: Tutor) -> str:
 
 def describe(tutor: Tutor) -> dict[str, Any]:
     settings = tutor.settings
+    adapter = current_adapter(settings)
     writer = Path(settings.model).name if Path(settings.model).is_absolute() else settings.model
     return {
         "embedder": EMBEDDER,
         "cross-encoder": RERANKER,
         "verifier": VERIFIER,
         "writer": writer + (", on a server" if settings.endpoint else ""),
+        "adapter hash": fingerprint(_digest(adapter.glob("*"))) if adapter and not settings.endpoint else "none",
         "default answerer": settings.answerer,
         "passages": len(tutor.searcher.index.passages),
         "corpus hash": corpus_hash(tutor),

@@ -57,11 +57,11 @@ def gather(tutor: Tutor, questions: Sequence[Question], full: bool) -> dict[str,
 def evaluate(
     tutor: Tutor, questions: Sequence[Question], systems: dict[str, System], metrics: "Metrics | None"
 ) -> dict[str, Any]:
-    results = {}
+    results: dict[str, Any] = {}
     for name, system in systems.items():
         cases = list(zip(questions, system.answers, strict=True))
         track = tracker(tutor.models.report, f"Judging ({TITLES[name]})")
-        scores = [score(metrics, *case, system.answerer) for case in track(cases)] if metrics else [{} for _ in cases]
+        scores = [score(metrics, asked, answer, system.answerer) if metrics else {} for asked, answer in track(cases)]
         written = [passed for answer in system.answers for _, passed in answer.draft]
         results[name] = {
             "title": TITLES[name],

@@ -30,6 +30,10 @@ class StockStack:
         self.chunks = [text[start : start + size] for text in texts for start in range(0, len(text), size)]
         self.fingerprint = fingerprint(self.settings, self.chunks)
 
+    def load(self) -> None:
+        """Loads every model now, so that a benchmark can time an answer without it."""
+        _ = self._searchers, self._generator
+
     def search(self, question: str) -> dict[str, list[int]]:
         """Each stage's ranking, as positions in `chunks`."""
         keywords, embedder, vectors, reranker = self._searchers

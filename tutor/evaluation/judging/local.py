@@ -14,7 +14,7 @@ from tutor.storage import fingerprint
 
 MODEL = "google/flan-t5-base"
 _FOLLOWS = '{premise}\n\nBased on the paragraph above can we conclude that "{claim}"?\n\nOPTIONS:\n- Yes\n- No'
-_ASKS = "{answer}\n\nWrite a question that the text above answers."
+_ASKS = "What question would this answer: {answer}"
 _MAX_TOKENS = 512
 _QUESTION_TOKENS = 24
 
@@ -83,7 +83,7 @@ class LocalJudge:
 
         logging.set_verbosity_error()
         logging.disable_progress_bar()
-        # Each prompt ends with its question, so an overlong one loses its beginning.
+        # The prompt for a verdict ends with its question, so an overlong one loses its beginning.
         tokenizer = AutoTokenizer.from_pretrained(folder, truncation_side="left")
         # bfloat16 halves the time on processors that have it, and multiplies it on the rest.
         dtype = "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"
