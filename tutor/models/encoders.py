@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -14,6 +12,7 @@ from tokenizers import Encoding, Tokenizer
 
 from tutor.config import EMBEDDER, RERANKER, VERIFIER, switch_off_telemetry
 from tutor.errors import ModelError
+from tutor.models.child import run_in_child
 from tutor.models.download import model_folder
 from tutor.records import Report, silent
 from tutor.storage import fingerprint, replacing
@@ -109,11 +108,12 @@ def _load(name: str, kind: str, cache: Path, report: Report) -> Network:
         for leftover in [folder, *cache.glob(".partial-*")]:
             shutil.rmtree(leftover, ignore_errors=True)
         with replacing(folder) as scratch:
-            command = [sys.executable, "-P", "-m", "tutor.models.convert", str(source), str(scratch), kind]
-            result = subprocess.run(command, capture_output=True, text=True, errors="replace")
-            if result.returncode:
-                cause = result.stderr.strip().rpartition("\n")[2]
-                raise ModelError(f"Could not prepare {name} ({cause}). Delete {source} to download it again.")
+            try:
+                run_in_child("tutor.models.convert", source, scratch, kind)
+            except ChildProcessError as error:
+                raise ModelError(
+                    f"Could not prepare {name} ({error}). Delete {source} to download it again."
+                ) from error
     return Network(folder)
 
 

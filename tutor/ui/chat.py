@@ -1,14 +1,15 @@
 """One browser tab's chat: turns the tutor's events into what the page shows."""
 
 import logging
+import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from threading import Lock, Thread
 from typing import Any
 
 from tutor.config import MAX_MESSAGE_CHARACTERS
@@ -37,11 +38,31 @@ class Progress:
         self.text, self.at = status, time.monotonic()
 
 
+class _Work(threading.Thread):
+    """Makes one reply."""
+
+    def __init__(self, work: Callable[[], None], stop: threading.Event) -> None:
+        super().__init__(target=work, daemon=True)
+        self.stop = stop
+
+
+def stop_every_reply() -> None:
+    """Gives each a moment to end its run and remove its files."""
+    working = [thread for thread in threading.enumerate() if isinstance(thread, _Work) and thread.is_alive()]
+    deadline = time.monotonic() + _STOP_GRACE_SECONDS
+    for work in working:
+        work.stop.set()
+    for work in working:
+        work.join(deadline - time.monotonic())
+
+
 class Chat:
     """Carries on the conversation that its browser had open last."""
 
-    def __init__(self, tutor: Tutor, progress: Progress, history: History) -> None:
-        self._tutor, self._progress, self._history = tutor, progress, history
+    def __init__(
+        self, tutor: Tutor, progress: Progress, history: History, place: Callable[[], AbstractContextManager[None]]
+    ) -> None:
+        self._tutor, self._progress, self._history, self._place = tutor, progress, history, place
         try:
             self.id, state, said = history.latest(_SHOWN_MESSAGES)
         except TutorError:  # each reply will say that it cannot be kept, and why
@@ -49,7 +70,7 @@ class Chat:
         self.conversation = restored(state)
         # The page redraws what it is sent, so a long chat would otherwise slow every answer.
         self._said = deque(said, maxlen=_SHOWN_MESSAGES)
-        self._turn = Lock()
+        self._turn = threading.Lock()
 
     @property
     def messages(self) -> list[Message]:
@@ -58,12 +79,20 @@ class Chat:
             for said in list(self._said)
         ]
 
+    @property
+    def is_replying(self) -> bool:
+        return self._turn.locked()
+
     def stop(self) -> None:
         self.conversation.stop.set()
 
     def send(self, message: str, answerer: str, attachments: tuple[Path, ...] = ()) -> Iterator[list[Message]]:
         """Yields the whole chat each time that it changes. A new message ends the reply before it."""
-        self.stop()
+        with self._place():
+            self.stop()
+            yield from self._reply(message, answerer, attachments)
+
+    def _reply(self, message: str, answerer: str, attachments: tuple[Path, ...]) -> Iterator[list[Message]]:
         with self._turn:
             message = message.encode(errors="replace").decode()
             shown = message if len(message) <= _SHOWN_CHARACTERS else message[:_SHOWN_CHARACTERS] + " …"
@@ -130,7 +159,7 @@ class Chat:
                 logging.getLogger(__name__).exception("A reply failed")
                 events.put(TutorError(f"The tutor itself failed ({type(error).__name__}). The terminal has details."))
 
-        Thread(target=work, daemon=True).start()
+        _Work(work, stop).start()
         heard, grace, silent = time.monotonic(), _STOP_GRACE_SECONDS / _QUIET_SECONDS, True
         while grace > 0:
             try:

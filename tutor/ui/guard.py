@@ -3,8 +3,10 @@
 import re
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tutor.config import MAX_MESSAGE_CHARACTERS
 
 # Only what the page uses. Gradio's other routes serve cached files, fetch URLs or skip the queue.
 _ROUTES = re.compile(
@@ -26,7 +28,8 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         if refusal := _refusal(scope):
-            return await PlainTextResponse(refusal[1], refusal[0])(scope, receive, send)
+            status, reason = refusal
+            return await JSONResponse({"detail": reason}, status)(scope, receive, send)  # the page shows `detail`
 
         async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -47,5 +50,5 @@ def _refusal(scope: Scope) -> tuple[int, str] | None:
     if not (is_ours and same_origin and (same_site or opens_page) and _ROUTES.fullmatch(scope["path"])):
         return 403, "The tutor answers only its own page."
     if not scope["path"].endswith("/upload") and int(headers.get("content-length", 0)) > _MAX_JSON_BYTES:
-        return 413, "That message is too long."
+        return 413, f"That message is too long: the limit is {MAX_MESSAGE_CHARACTERS:,} characters."
     return None

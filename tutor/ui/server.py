@@ -1,5 +1,6 @@
 """Starts the page on this computer only."""
 
+import logging
 import os
 import socket
 import tempfile
@@ -13,16 +14,28 @@ from tutor.config import Settings, switch_off_telemetry
 from tutor.conversation import Tutor
 from tutor.errors import TutorError
 from tutor.records import Report
-from tutor.ui.chat import Progress
+from tutor.ui.chat import Progress, stop_every_reply
 
 HOST = "127.0.0.1"
 _PORTS = range(7860, 7880)
 _ASSETS = Path(__file__).parent
+_INTERRUPTED = 130
+# Gradio would keep a record of the last 10,000 events, and summarise them all with pandas after each one.
+_NO_EVENT_RECORDS = {"GRADIO_ANALYTICS_MAX_EVENTS": "1", "GRADIO_ANALYTICS_CACHE_FREQUENCY": str(10**12)}
 
 
 def serve(settings: Settings, port: int | None, open_browser: bool, report: Report) -> None:
-    """Runs until interrupted."""
-    port = _free_port(port)
+    """Runs until interrupted, and then ends the process."""
+    try:
+        _serve(settings, _free_port(port), open_browser, report)
+    except KeyboardInterrupt:
+        try:
+            stop_every_reply()
+        finally:
+            os._exit(_INTERRUPTED)  # an orderly exit would pull Python from under the threads that are inside a model
+
+
+def _serve(settings: Settings, port: int, open_browser: bool, report: Report) -> None:
     progress = Progress()
 
     def report_to_both(status: str) -> None:
@@ -33,7 +46,7 @@ def serve(settings: Settings, port: int | None, open_browser: bool, report: Repo
     loading: Future[Any] = Future()
     Thread(target=_warm_up, args=(tutor, loading), daemon=True).start()
     with tempfile.TemporaryDirectory(prefix="tutor-uploads-") as uploads:
-        os.environ["GRADIO_TEMP_DIR"] = uploads
+        os.environ.update(_NO_EVENT_RECORDS, GRADIO_TEMP_DIR=uploads)
         _launch(tutor, progress, loading, port)
         address = f"http://{HOST}:{port}"
         print(f"The tutor is at {address} (Ctrl-C ends it)", flush=True)
@@ -52,6 +65,9 @@ def _warm_up(tutor: Tutor, loading: Future[Any]) -> None:
     except (TutorError, OSError) as error:
         tutor.models.report(str(error))
         loading.set_exception(error)
+    except Exception as error:  # or the page would say "Starting" for ever
+        logging.getLogger(__name__).exception("The start failed")
+        loading.set_exception(error)
 
 
 def _launch(tutor: Tutor, progress: Progress, loading: Future[Any], port: int) -> None:
@@ -62,6 +78,7 @@ def _launch(tutor: Tutor, progress: Progress, loading: Future[Any], port: int) -
     from tutor.ui.guard import Guard
     from tutor.ui.page import build_page
     from tutor.ui.render import code_colours
+    from tutor.ui.shell import REMEMBERED_TABS, REPLIES_AT_ONCE
 
     build_page(tutor, progress, loading).launch(
         server_name=HOST,
@@ -75,7 +92,8 @@ def _launch(tutor: Tutor, progress: Progress, loading: Future[Any], port: int) -
         enable_monitoring=False,
         footer_links=[],
         max_file_size="200mb",
-        max_threads=80,
+        max_threads=4 * REPLIES_AT_ONCE,  # so that Stop and the other tabs never wait for a thread
+        state_session_capacity=REMEMBERED_TABS,  # Gradio keeps a copy of each tab's chat, even once it is closed
         app_kwargs={"middleware": [Middleware(Guard)]},
         theme=gr.themes.Default(primary_hue="indigo", neutral_hue="slate", font=["system-ui", "sans-serif"]),
         css="".join(path.read_text(encoding="utf-8") for path in sorted(_ASSETS.glob("*.css"))) + code_colours(),

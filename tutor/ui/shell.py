@@ -1,14 +1,21 @@
 """What the page hands to each of its panels."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import BoundedSemaphore, Lock
+from typing import Any
 
 import gradio as gr
 
+from tutor.config import MAX_MESSAGE_CHARACTERS
 from tutor.conversation import Tutor
 from tutor.storage import fingerprint
 from tutor.study.history import History
 from tutor.ui.chat import Chat, Progress
 
+REPLIES_AT_ONCE = 48
+REMEMBERED_TABS = 64
 _COOKIE = "tutor_browser"
 NAME_THE_BROWSER = f"""() => {{
   const id = document.cookie.match(/\\b{_COOKIE}=([\\w-]+)/)?.[1] ?? localStorage.browser ?? crypto.randomUUID();
@@ -24,26 +31,46 @@ class Chats:
     def __init__(self, tutor: Tutor, progress: Progress) -> None:
         self._tutor, self._progress = tutor, progress
         self._open: dict[str, Chat] = {}
+        self._opening, self._places = Lock(), BoundedSemaphore(REPLIES_AT_ONCE)
 
     def of(self, request: gr.Request) -> Chat:
-        if chat := self._open.get(request.session_hash):
+        """Not every tab says goodbye, so the longest idle are dropped. One that returns is read back from disk."""
+        with self._opening:
+            chat = self._open.pop(request.session_hash, None)
+            chat = chat or Chat(self._tutor, self._progress, self.history(request), self._place)
+            self._open[request.session_hash] = chat
+            for tab, old in list(self._open.items())[:-REMEMBERED_TABS]:
+                if not old.is_replying:
+                    del self._open[tab]
             return chat
-        return self._open.setdefault(request.session_hash, Chat(self._tutor, self._progress, self.history(request)))
+
+    @contextmanager
+    def _place(self) -> Iterator[None]:
+        """Gradio's own queue would wait in silence, and when full it would refuse Stop as well."""
+        if not self._places.acquire(blocking=False):
+            reason = f"The tutor is working on {REPLIES_AT_ONCE} other messages. Send yours again in a moment."
+            raise gr.Error(reason, title="The queue is full", print_exception=False)
+        try:
+            yield
+        finally:
+            self._places.release()
 
     def history(self, request: gr.Request) -> History:
         browser = dict(request.cookies).get(_COOKIE) or f"tab {request.session_hash}"
         return History(self._tutor.settings.home, fingerprint(browser))
 
     def close_all(self) -> None:
-        while self._open:
-            self._open.popitem()[1].stop()
+        with self._opening:
+            while self._open:
+                self._open.popitem()[1].stop()
 
     def stop(self, request: gr.Request) -> None:
         self.of(request).stop()
 
     def close(self, request: gr.Request) -> None:
-        if chat := self._open.pop(request.session_hash, None):
-            chat.stop()
+        with self._opening:
+            if chat := self._open.pop(request.session_hash, None):
+                chat.stop()
 
 
 @dataclass(frozen=True)
@@ -55,3 +82,14 @@ class Shell:
     """The chat's own tab has the id "chat"."""
     chatbot: gr.Chatbot
     new_chat: gr.Button
+
+
+def empty_once_sent(box: gr.Textbox, triggers: list[Any], sending: gr.events.Dependency) -> None:
+    """A message that is too long stays in the box, and one that the server did not take comes back to it."""
+    empty = f"""typed => new Promise(done => setTimeout(() => {{
+      const fits = [...typed].length <= {MAX_MESSAGE_CHARACTERS};
+      window.lastSent = fits ? typed : "";
+      done(fits ? "" : typed);
+    }}))"""
+    gr.on(triggers, None, box, box, js=empty)
+    sending.failure(None, box, box, js="typed => [window.lastSent, typed].filter(Boolean).join(' ')")

@@ -31,17 +31,25 @@ def free_port() -> int:
 
 
 @contextmanager
-def serving(**environment: str) -> Iterator[str]:
-    """Yields the address of a running tutor."""
+def server_process(environment: dict[str, str], **options: Any) -> Iterator[tuple[subprocess.Popen[str], str]]:
+    """Yields a running tutor and its address. The options are those of `Popen`."""
     port = free_port()
     command = [sys.executable, "-m", "tutor", "serve", "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
+    variables = os.environ | environment
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables, **options) as process:
         try:
             if not process.stdout or str(port) not in process.stdout.readline():
                 raise TutorError("The chat did not start.")
-            yield f"http://127.0.0.1:{port}"
+            yield process, f"http://127.0.0.1:{port}"
         finally:
             process.terminate()
+
+
+@contextmanager
+def serving(**environment: str) -> Iterator[str]:
+    """Yields the address of a running tutor."""
+    with server_process(environment) as (_, address):
+        yield address
 
 
 class ChatClient:
@@ -51,16 +59,24 @@ class ChatClient:
         self._http = httpx.Client(base_url=address, timeout=300, trust_env=False)
         events = self._http.get("/config").json()["dependencies"]
         self._send = next(event["id"] for event in events if event["api_name"] == "send")
-        self._session = uuid.uuid4().hex
+        self.tab = uuid.uuid4().hex
 
     def ask(self, message: str) -> list[str]:
         """The HTML of each message in the chat, once the reply is whole."""
-        call = {"data": [message, "quote"], "fn_index": self._send, "session_hash": self._session}
-        self._http.post("/gradio_api/queue/join", json=call).raise_for_status()
-        with self._http.stream("GET", "/gradio_api/queue/data", params={"session_hash": self._session}) as stream:
-            events = (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:"))
-            last = [event for event in events if event["msg"] == "process_completed"][-1]
+        self.send(message)
+        lines = self._http.get("/gradio_api/queue/data", params={"session_hash": self.tab}).text.split("\n")
+        events = [json.loads(line.removeprefix("data:")) for line in lines if line.startswith("data:")]
+        last = [event for event in events if event["msg"] != "close_stream"][-1]
+        if not last.get("success"):
+            raise TutorError(f"The chat gave no reply: {last.get('output') or last}")
         return [shown["content"][0]["text"] for shown in last["output"]["data"][0]]
+
+    def send(self, message: str) -> None:
+        """Does not wait for the reply."""
+        self._http.post("/gradio_api/queue/join", json=self.call(message)).raise_for_status()
+
+    def call(self, message: str) -> dict[str, Any]:
+        return {"data": [message, "quote"], "fn_index": self._send, "session_hash": self.tab}
 
 
 def launch_chromium(playwright: Any) -> Any:
