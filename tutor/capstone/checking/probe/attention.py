@@ -129,7 +129,7 @@ def _judge(call: Call, program: Program, traced: Calls) -> Verdict | None:
                     trials.append(Trial.of(shaped, length, size, way(length)))
                 except Exception as error:
                     errors.append(error)
-            if not done and not any(trial.outputs() and list(trial.projections()) for trial in trials):
+            if not done and not any(trial.outputs() and any(True for _ in trial.projections()) for trial in trials):
                 return None
             where = (
                 "large values"

@@ -82,13 +82,13 @@ def score(training: Training, values: Values, for_scikit_learn: bool) -> dict[st
     found |= summary(y_test, network.predict(test), y_train)
     found["finite"] &= bool(np.isfinite(test).all())
     found["test_in_training"] = len(training.steps[0].turn.loops) > 0 and any(np.array_equal(X, test) for X in watched)
-    found["leak"] = _leak(train, test, [X for X, _, _ in held_out])
+    found["leak"] = _leak(train, test, known)
     if for_scikit_learn and train.size < 500_000:
         found["split"] = [part.tolist() for part in (train, y_train, test, y_test)]
     return found
 
 
-def _leak(train: Array, test: Array, held_out: list[Array]) -> str:
+def _leak(train: Array, test: Array, known: list[Array]) -> str:
     """A scaler leaves the rows that it was fitted on with mean 0, or spanning exactly 0 to 1."""
 
     def is_fitted(X: Array) -> bool:
@@ -96,6 +96,8 @@ def _leak(train: Array, test: Array, held_out: list[Array]) -> str:
         spans = np.allclose(X.min(axis=0), 0) and np.allclose(X.max(axis=0), 1) and len(np.unique(X)) > 300
         return bool(np.abs(X.mean(axis=0)).max() < 1e-6 or spans)
 
-    if not is_fitted(train) and any(is_fitted(np.vstack(parts)) for parts in ([train, test], [train, *held_out])):
+    wholes = [np.vstack([train, test, other]) for other in [test[:0], *known]]
+    wholes += [X for X in known if len(X) > len(test) and _rows(test) <= _rows(X)]
+    if not is_fitted(train) and any(map(is_fitted, wholes)):
         return "the training and test rows together"
     return "the test rows" if is_fitted(test) else ""
