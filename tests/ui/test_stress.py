@@ -18,7 +18,7 @@ from model_hub import model_hub
 from playwright.sync_api import expect
 
 from tutor.evaluation.speed.served import ChatClient, server_process
-from tutor.ui.shell import REMEMBERED_TABS
+from tutor.ui.shell import REMEMBERED_TABS, REPLIES_AT_ONCE
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="These tests send signals to process groups.")
 TOPICS = ["KV cache", "LoRA", "ElasticNet", "the Feynman test"]
@@ -153,9 +153,18 @@ def test_sigterm_during_the_first_conversion_leaves_nothing(tmp_path, tutor):
         assert "Preparing" in running.end(signal.SIGTERM)
 
 
-def test_the_first_start_shows_its_download_and_ctrl_c_ends_it(tmp_path, browser):
+def test_while_the_first_download_shows_its_progress_a_full_queue_says_so_and_ctrl_c_ends_all(tmp_path, browser):
     with model_hub(tmp_path) as hub, served(tmp_path, **hub.variables) as running:
         chat = ChatPage(browser, running.address)
         expect(chat.page.locator("#start")).to_contain_text("10 of 24 MB", timeout=60_000)
+
+        crowd = ChatClient(running.address)
+        for number in range(REPLIES_AT_ONCE):  # each waits for the download
+            crowd.tab = f"tab{number}"
+            crowd.send("explain LoRA")
+        message = "explain KV cache " * 20 + "please"
+        expect(chat.ask(message)).to_contain_text("The queue is full")
+        chat.page.get_by_role("button", name="explain KV cache").click()
+        expect(chat.page.locator(".learner")).to_have_text([message] * 2, timeout=60_000)
         assert "10 of 24 MB" in running.end(signal.SIGINT)
         chat.page.context.close()

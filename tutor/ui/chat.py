@@ -6,7 +6,6 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -24,6 +23,7 @@ from tutor.ui.render import to_html
 Message = dict[str, Any]
 _SHOWN_MESSAGES = 60
 _SHOWN_CHARACTERS = 4_000
+_BUTTON_CHARACTERS = 200
 _QUIET_SECONDS = 0.25
 _STOP_GRACE_SECONDS = 2
 
@@ -59,10 +59,8 @@ def stop_every_reply() -> None:
 class Chat:
     """Carries on the conversation that its browser had open last."""
 
-    def __init__(
-        self, tutor: Tutor, progress: Progress, history: History, place: Callable[[], AbstractContextManager[None]]
-    ) -> None:
-        self._tutor, self._progress, self._history, self._place = tutor, progress, history, place
+    def __init__(self, tutor: Tutor, progress: Progress, history: History, places: threading.Semaphore) -> None:
+        self._tutor, self._progress, self._history, self._places = tutor, progress, history, places
         try:
             self.id, state, said = history.latest(_SHOWN_MESSAGES)
         except TutorError:  # each reply will say that it cannot be kept, and why
@@ -75,7 +73,7 @@ class Chat:
     @property
     def messages(self) -> list[Message]:
         return [
-            {"role": said.role, "content": said.html, "options": [{"value": option} for option in said.options]}
+            {"role": said.role, "content": said.html, "options": [_button(option) for option in said.options]}
             for said in list(self._said)
         ]
 
@@ -88,19 +86,16 @@ class Chat:
 
     def send(self, message: str, answerer: str, attachments: tuple[Path, ...] = ()) -> Iterator[list[Message]]:
         """Yields the whole chat each time that it changes. A new message ends the reply before it."""
-        with self._place():
-            self.stop()
-            yield from self._reply(message, answerer, attachments)
-
-    def _reply(self, message: str, answerer: str, attachments: tuple[Path, ...]) -> Iterator[list[Message]]:
+        self.stop()
         with self._turn:
             message = message.encode(errors="replace").decode()
-            shown = message if len(message) <= _SHOWN_CHARACTERS else message[:_SHOWN_CHARACTERS] + " …"
-            asked = Said("user", message[:MAX_MESSAGE_CHARACTERS], learner_html(shown))
+            asked = Said("user", message[:MAX_MESSAGE_CHARACTERS], learner_html(_start_of(message, _SHOWN_CHARACTERS)))
             self._said.extend([asked] * bool(message.strip()) + [Said("assistant", "", "")])
-            is_kept = not message.strip()
+            is_kept, has_place = not message.strip(), self._places.acquire(blocking=False)
+            events = self._events(message, answerer, attachments)
+            replies = self._contents(events) if has_place else [(_turned_away(message, attachments), True)]
             try:
-                for reply, is_last in self._contents(self._events(message, answerer, attachments)):
+                for reply, is_last in replies:
                     self._said[-1] = reply
                     if is_last and not is_kept:  # before the learner sees it, so that nothing seen can be lost
                         is_kept = True
@@ -108,6 +103,8 @@ class Chat:
                     yield self.messages
             finally:
                 self.stop()
+                if has_place:
+                    self._places.release()
                 if not is_kept:
                     self._said[-1] = Said("assistant", "Stopped.", notice_html("Stopped."))
                     self._keep(asked)
@@ -172,3 +169,17 @@ class Chat:
                 elif silent:
                     yield Status("Working")
             silent = False
+
+
+def _start_of(text: str, characters: int) -> str:
+    return text if len(text) <= characters else text[:characters] + " …"
+
+
+def _button(message: str) -> dict[str, str]:
+    return {"value": message, "label": _start_of(message, _BUTTON_CHARACTERS)}
+
+
+def _turned_away(message: str, attachments: tuple[Path, ...]) -> Said:
+    again = "attach your file again" if attachments else "click your message below to send it again"
+    text = f"The queue is full: I am working on other messages. In a moment, {again}."
+    return Said("assistant", text, notice_html(text, "problem"), () if attachments else (message,))

@@ -1,7 +1,5 @@
 """What the page hands to each of its panels."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import BoundedSemaphore, Lock
 from typing import Any
@@ -14,7 +12,8 @@ from tutor.storage import fingerprint
 from tutor.study.history import History
 from tutor.ui.chat import Chat, Progress
 
-REPLIES_AT_ONCE = 48
+REPLIES_AT_ONCE = 30
+"""Further messages are turned away. In Gradio's own queue they would wait in silence, and so would Stop."""
 REMEMBERED_TABS = 64
 _COOKIE = "tutor_browser"
 NAME_THE_BROWSER = f"""() => {{
@@ -37,23 +36,12 @@ class Chats:
         """Not every tab says goodbye, so the longest idle are dropped. One that returns is read back from disk."""
         with self._opening:
             chat = self._open.pop(request.session_hash, None)
-            chat = chat or Chat(self._tutor, self._progress, self.history(request), self._place)
+            chat = chat or Chat(self._tutor, self._progress, self.history(request), self._places)
             self._open[request.session_hash] = chat
             for tab, old in list(self._open.items())[:-REMEMBERED_TABS]:
                 if not old.is_replying:
                     del self._open[tab]
             return chat
-
-    @contextmanager
-    def _place(self) -> Iterator[None]:
-        """Gradio's own queue would wait in silence, and when full it would refuse Stop as well."""
-        if not self._places.acquire(blocking=False):
-            reason = f"The tutor is working on {REPLIES_AT_ONCE} other messages. Send yours again in a moment."
-            raise gr.Error(reason, title="The queue is full", print_exception=False)
-        try:
-            yield
-        finally:
-            self._places.release()
 
     def history(self, request: gr.Request) -> History:
         browser = dict(request.cookies).get(_COOKIE) or f"tab {request.session_hash}"
