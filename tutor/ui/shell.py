@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 from threading import BoundedSemaphore, Lock
-from typing import Any
 
 import gradio as gr
 
-from tutor.config import MAX_MESSAGE_CHARACTERS
 from tutor.conversation import Tutor
 from tutor.storage import fingerprint
 from tutor.study.history import History
@@ -70,14 +68,3 @@ class Shell:
     """The chat's own tab has the id "chat"."""
     chatbot: gr.Chatbot
     new_chat: gr.Button
-
-
-def empty_once_sent(box: gr.Textbox, triggers: list[Any], sending: gr.events.Dependency) -> None:
-    """A message that is too long stays in the box, and one that the server did not take comes back to it."""
-    empty = f"""typed => new Promise(done => setTimeout(() => {{
-      const fits = [...typed].length <= {MAX_MESSAGE_CHARACTERS};
-      window.lastSent = fits ? typed : "";
-      done(fits ? "" : typed);
-    }}))"""
-    gr.on(triggers, None, box, box, js=empty)
-    sending.failure(None, box, box, js="typed => [window.lastSent, typed].filter(Boolean).join(' ')")
