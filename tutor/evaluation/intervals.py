@@ -24,7 +24,7 @@ def share(outcomes: Iterable[bool]) -> Estimate | None:
         return None
     p = sum(counted) / n
     centre, spread = p + _Z**2 / (2 * n), _Z * math.sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2))
-    return _estimate(p, (centre - spread) / (1 + _Z**2 / n), (centre + spread) / (1 + _Z**2 / n), n)
+    return _estimate(p, max(0, centre - spread) / (1 + _Z**2 / n), (centre + spread) / (1 + _Z**2 / n), n)
 
 
 def bootstrap(values: Iterable[Any], statistic: Callable[[np.ndarray], Any] = np.mean) -> Estimate | None:
