@@ -29,6 +29,25 @@ def test_examples_and_suggestions_are_one_click(chat):
     expect(chat.page.locator(".answer").last).to_contain_text("distances lose meaning")
 
 
+def test_a_long_reply_opens_at_its_start(chat):
+    chat.ask("explain KV cache")
+    reply = chat.ask("show me S7")
+    expect(reply.locator(".answer p").first).to_be_in_viewport()
+    expect(chat.ask("thanks")).to_be_in_viewport()
+
+
+def test_the_next_message_can_be_typed_during_a_run(chat):
+    box = chat.page.locator("#message textarea")
+    chat.send("run this:\nimport time\ntime.sleep(100)")
+    chat.page.get_by_text("Running your code").wait_for()
+    expect(box).to_have_value("")
+    box.fill("why is it slow?")
+    chat.page.get_by_role("button", name="Stop").click()
+    chat.page.locator("#chat").get_by_text("Stopped").wait_for()
+    chat.page.wait_for_timeout(500)
+    expect(box).to_have_value("why is it slow?")
+
+
 def test_the_solution_is_folded_in_the_citation(chat):
     reply = chat.ask("how is dw computed in option A?")
     reply.locator(".citation > summary").first.click()

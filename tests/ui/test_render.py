@@ -45,3 +45,7 @@ def test_sentences_rows_and_lines_are_highlighted():
 @given(st.lists(st.sampled_from(HOSTILE), max_size=12).map("".join))
 def test_no_text_becomes_a_script_image_or_link(text):
     assert not re.search(r"<(script|img|a|b)\b|<[^>]*\b(href|src|onerror)=", to_html(text))
+
+
+def test_a_typeset_number_keeps_its_comma_tight():
+    assert ">5,050<" in to_html("`1+2+…+100 = 5,050`")

@@ -21,6 +21,13 @@ _WELCOME = (
     "<h2>Ask about your book</h2>"
     "<p>I answer from its supplement and capstone, show the passage, and say so where the book stops.</p>"
 )
+# A second listener would wait for the reply's end, and then wipe what the learner had typed meanwhile.
+_EMPTY_THE_BOX = """(message, answerer) => {
+  const box = document.querySelector("#message textarea");
+  box.value = "";
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+  return [message, answerer];
+}"""
 _SWITCH_THEME = "() => { localStorage.dark = document.body.classList.toggle('dark'); }"
 
 
@@ -103,8 +110,7 @@ def build_page(tutor: Tutor, progress: Progress, loading: Future[Any]) -> gr.Blo
             "trigger_mode": "multiple",
             "concurrency_id": "chat",
         }
-        gr.on([box.submit, submit.click], send, [box, answerer], chat, **quiet)
-        gr.on([box.submit, submit.click], None, None, box, js="() => new Promise(r => setTimeout(() => r('')))")
+        gr.on([box.submit, submit.click], send, [box, answerer], chat, js=_EMPTY_THE_BOX, **quiet)
         gr.on([chat.example_select, chat.option_select], send_choice, answerer, chat, **quiet)
         attach.upload(send_file, [attach, answerer], chat, **quiet)
         stop.click(chats.stop, concurrency_limit=None)

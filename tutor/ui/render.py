@@ -87,5 +87,6 @@ def _listing(_: Any, tokens: Sequence[Token], position: int, __: Any, env: dict[
         )
     formatter = HtmlFormatter(cssclass="code", hl_lines=[n for n, line in enumerate(lines, 1) if line in marked])
     code = highlight(token.content, _LEXERS.get(token.info, TextLexer)(stripnl=False), formatter)
-    listing = f'<div class="listing"><button class="copy" type="button">Copy</button>{code}</div>'
+    kind = "listing output" if token.info == "output" else "listing"
+    listing = f'<div class="{kind}"><button class="copy" type="button">Copy</button>{code}</div>'
     return folded("show the reference", listing, "reference") if env["fold"] else listing
