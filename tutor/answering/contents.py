@@ -4,7 +4,7 @@ import re
 
 from tutor.answering import reading
 from tutor.answering.overview import introduction, table_of_contents
-from tutor.answering.sections import find_section, section_after, section_around, spelt_out
+from tutor.answering.sections import find_document, find_section, section_after, section_around, spelt_out
 from tutor.answering.typos import mended
 from tutor.records import Passage, Reply
 from tutor.retrieval.index import Index
@@ -99,6 +99,8 @@ def _named_part(words: str, index: Index, topic: Topic | None) -> Reply | None:
         return None  # a bare subject is a question
     if found := _passages_named(name, index, topic):
         return reading.summary(found, index) if asked else reading.show(found, index)
+    if asked and (found := find_document(name, index)):
+        return reading.summary(found, index)
     missing = [one for one in names if re.fullmatch(r"(s|step) ?\d+", one, re.I) and not find_section(one, index)]
     if missing and all(re.fullmatch(r"\w+ ?\d+", one) for one in names):
         contents = table_of_contents(index).text

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from tutor.ingest.book import bare
+from tutor.ingest.book import DOCUMENTS, bare
 from tutor.records import Passage
 from tutor.retrieval.index import Index
 
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"]
+_OWN_FILE = re.compile(
+    r"(?:the|my|this) (?:(pdf|epub|docx)|file|document|paper|notes)(?: (?:that )?i (?:just )?(?:added|uploaded))?"
+)
 _IN_WORDS = re.compile(rf"\b(step|section) ({'|'.join(_NUMBERS)})\b", re.I)
 _RANGE = re.compile(r"\b(s|step|section)s? ?(\d\d?) ?(?:-|–|to|through) ?(?:s|step|section)? ?(\d\d?)\b", re.I)
 _SERIES = re.compile(r"\b(s|step|section|option)s? ?((?:(?:\d\d?|[a-d])\b(?:,? and |, ?| & )?)+)", re.I)
@@ -27,6 +30,16 @@ def _names(heading: str) -> set[str]:
     if numbered := re.match(r"(S\d+|Step \d+|Option [A-D])\b\W*(.*)", heading):
         label, title = [numbered[1]], numbered[2]
     return {bare(name) for name in (heading, title, title.partition(" (")[0], *label)} - {""}
+
+
+def find_document(name: str, index: Index) -> list[Passage]:
+    """By its name, with or without the ending. "My pdf" will do where the learner has added only one."""
+    wanted = {bare(name), bare(re.sub(r"^(the|my) ", "", name, flags=re.I))} - {""}
+    named = [one for one in index.documents if wanted & {bare(one), bare(one.rpartition(".")[0])}]
+    if not named and (own := _OWN_FILE.fullmatch(name)):
+        added = [one for one in index.documents if one not in DOCUMENTS and one.lower().endswith(own[1] or "")]
+        named = added if len(added) == 1 else []
+    return [passage for passage in index.passages if passage.document in named]
 
 
 def spelt_out(topic: str) -> list[str]:

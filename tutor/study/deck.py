@@ -9,9 +9,9 @@ from pathlib import Path
 from tutor.answering.contents import plain_words
 from tutor.answering.coverage import is_covered
 from tutor.answering.evidence import weigh
-from tutor.answering.sections import find_section, spelt_out
+from tutor.answering.sections import find_document, find_section, spelt_out
 from tutor.errors import TutorError
-from tutor.ingest.book import DOCUMENTS, bare
+from tutor.ingest.book import DOCUMENTS
 from tutor.records import Passage
 from tutor.retrieval.search import Searcher
 from tutor.study.blanks import blank_cards, card_prefix
@@ -77,10 +77,7 @@ class Deck:
         index, words = self._searcher().index, plain_words(name)
         if _OWN_MATERIAL.fullmatch(words) and (added := [p for p in index.passages if p.document not in DOCUMENTS]):
             return added
-        wanted = {bare(name), bare(re.sub(r"^(the|my) ", "", words))} - {""}
-        documents = {passage.document for passage in index.passages}
-        named = {one for one in documents if wanted & {bare(one), bare(one.rpartition(".")[0])}}
-        return [passage for passage in index.passages if passage.document in named] or find_section(words, index)
+        return find_document(name, index) or find_document(words, index) or find_section(words, index)
 
     def _searched(self, name: str) -> list[Passage]:
         searcher = self._searcher()

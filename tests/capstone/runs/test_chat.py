@@ -1,10 +1,11 @@
 import pytest
 from browser_fixtures import ChatPage, serving
 
-from tutor.capstone.run_skill import CONFIRM, SHOW_LINE
+from tutor.capstone.run_skill import CONFIRM
 from tutor.capstone.runs import hints, own_code
 from tutor.capstone.runs.book import quote
 from tutor.capstone.runs.listings import LISTINGS
+from tutor.capstone.runs.stuck import SHOW_LINE
 from tutor.records import Text
 from tutor.sandbox import process
 from tutor.sandbox.process import Limits, isolation_available
