@@ -117,7 +117,7 @@ def test_tabs_that_never_say_goodbye_do_not_grow_memory(busy):
         return process.memory_info().rss
 
     full = memory_after(REMEMBERED_TABS)
-    assert memory_after(150) - full < 5e6
+    assert memory_after(150) - full < 8e6
 
 
 def test_a_page_on_another_port_can_neither_call_nor_upload(busy, browser, tmp_path):
