@@ -38,7 +38,7 @@ PROGRESS = re.compile(
 )
 SHOW_LOG = re.compile(
     rf"(?!what are)(?:{_SHOW}|(?:export|download) )(?:{_LOG}|my weak spots)(?: and (?:my )?weak spots)?"
-    r"|(?:show (?:me )?|export |download |)what (?:do )?i still find hard"
+    r"|(?:show (?:me )?|export |download )what i still find hard|what do i still find hard"
     r"|export(?: (?:the )?(?:looked up log|log|weak spots|that|it))?(?: as what i still find hard)?"
     r"|what did i (?:miss|get wrong)(?: yesterday| last time| today)?"
 )
