@@ -39,7 +39,7 @@ def decline(search: Search, index: Index) -> Reply:
         parts.append(f"The text says only:\n\n> {mention[1]}")
     cited = [mention[0]] if mention else []
     # The later stages look for an answer, so among passages that have none their order is noise.
-    near = [p for p in [*(source.passage for source in cited), *search.rankings["vectors"]] if not _is_empty(p)]
+    near = [passage for passage in [*_beside(gap, index), *search.rankings["vectors"]] if not _is_empty(passage)]
     nearest = list(dict.fromkeys(passage.heading for passage in near))[:_NEAREST]
     parts.append("The nearest sections are:\n\n" + "\n".join(f"- {heading}" for heading in nearest))
     others = [source for source in search.sources if not cited or source.passage != cited[0].passage]
@@ -49,6 +49,14 @@ def decline(search: Search, index: Index) -> Reply:
         sources=(*cited, *others)[: len(search.sources)],
         suggestions=tuple(f"Show me {heading}" for heading in nearest),
     )
+
+
+def _beside(gap: Gap | None, index: Index) -> list[Passage]:
+    """The gap's own section or, if that is empty, its neighbours."""
+    own = [passage for passage in index.book.passages if gap and passage.heading == gap.section]
+    if own and _is_empty(own[0]):
+        return [passage for passage in index.book.passages if passage.headings[0] == own[0].headings[0]]
+    return own
 
 
 def _reason(gap: Gap | None, question: str) -> str:
@@ -67,7 +75,7 @@ def _reason(gap: Gap | None, question: str) -> str:
 
 
 def _matching_gap(search: Search, index: Index) -> Gap | None:
-    if not any(hit.passage in index.book.passages for hit in search.hits):
+    if not index.book.gaps:
         return None
     similarity = index.gaps.similarity(search.query.vector)
     if _is_empty(best := search.hits[0].passage):

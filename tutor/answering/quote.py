@@ -16,6 +16,7 @@ from tutor.retrieval.terms import terms
 BUDGET_WORDS = 72
 _TERSE_WORDS = 30
 _MIN_SHARE_OF_BEST = 0.06
+_MIN_SHARE_OF_CODE = 0.2
 _MIN_SHARE_ELSEWHERE = 0.5
 _SOLUTION_LINES = 2
 _WANTS_LISTING = re.compile(
@@ -88,8 +89,10 @@ def _without_spoilers(question: str, evidence: list[Evidence]) -> list[Evidence]
 
 
 def _min_share(piece: Piece, best: Piece) -> float:
-    """Bringing in a heading or a second section costs the reader more than one more sentence does."""
+    """Bringing in code, a heading or a second section costs the reader more than one more sentence does."""
     is_nearby = piece.passage.headings == best.passage.headings and piece.block.kind != "heading"
+    if is_nearby and piece.block.opener == "python" and best.block.kind != "code":
+        return _MIN_SHARE_OF_CODE
     return _MIN_SHARE_OF_BEST if is_nearby else _MIN_SHARE_ELSEWHERE
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tutor.answering.contents import plain_words
+from tutor.answering.typos import mended
 from tutor.capstone.checking.check import UnknownOption, check
 from tutor.capstone.checking.requests import CheckRequest, asks_for_project, option_in, path_in, read_check
 from tutor.capstone.run_skill import CONFIRM
@@ -43,9 +44,9 @@ class ProjectSkill(Skill):
             return _check(turn, CheckRequest(path=turn.attachments[0]))
         if last and (answered := _answer_to(last, turn)):
             return answered
-        if asks_for_project(turn.message):
+        if asks_for_project(mended(turn.message)):
             return iter([_start(turn, option_in(plain_words(turn.message)))])
-        if not (request := read_check(turn.message)):
+        if not (request := read_check(turn.message) or read_check(mended(turn.message))):
             return None
         if not (request.path or request.code):
             pasted = turn.conversation.memory.get("run")

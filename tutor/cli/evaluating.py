@@ -1,5 +1,6 @@
 """`tutor eval`."""
 
+import json
 import os
 import re
 from argparse import Namespace
@@ -25,6 +26,7 @@ def add_commands(commands: Commands) -> None:
     data.add_argument("--questions", type=Path, metavar="FILE", help="default: the development set")
     data.add_argument("--beir", type=Path, metavar="DIR", help="measure search on a BEIR-format folder instead")
     data.add_argument("--ragtruth", type=Path, metavar="PATH", help="measure the judge against people's labels instead")
+    data.add_argument("--added", type=Path, metavar="FILE", help="totals for these questions on added material instead")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: reports, in TUTOR_HOME")
     parser.add_argument("--full", action="store_true", help="add the other answerers and the stock stack")
     parser.add_argument("--split", choices=("train", "dev", "test"), default="test", help="for --beir; default: test")
@@ -42,7 +44,7 @@ def _evaluate(options: Namespace) -> int:
     models = Models(Settings(), note)
     folder = options.out or default_folder(models.settings)
     folder.mkdir(parents=True, exist_ok=True)  # a bad folder should fail now, and not after the work
-    measure = _beir if options.beir else _ragtruth if options.ragtruth else _questions
+    measure = _beir if options.beir else _ragtruth if options.ragtruth else _added if options.added else _questions
     try:
         path, summary = measure(options, models, folder)
     except KeyboardInterrupt:
@@ -79,6 +81,8 @@ def _questions(options: Namespace, models: "Models", folder: Path) -> Outcome:
         "judge": judge,
         "agreement": next((saved for saved in agreements if judge and saved["judge"]["name"] == judge["name"]), None),
         "beir": beir,
+        "added": saved_figures("added.json", folder),
+        "grading": json.loads((EVAL / "grading.json").read_bytes()),
         "stock": StockStack().settings if options.full else None,
     }
     figures = report["systems"][models.settings.answerer]["figures"]
@@ -92,6 +96,21 @@ def _beir(options: Namespace, models: "Models", folder: Path) -> Outcome:
     result = measure(options.beir, options.split, models)
     summary = {f"nDCG@10, {STAGES.get(stage, stage)}": mean["value"] for stage, mean in result["ndcg_at_10"].items()}
     return _save(result, folder, f"beir-{result['name']}-{options.split}"), summary
+
+
+def _added(options: Namespace, models: "Models", folder: Path) -> Outcome:
+    from tutor.conversation import Tutor
+    from tutor.evaluation.questions import read_questions
+    from tutor.evaluation.run import final_figures
+
+    tutor = Tutor(models.settings, models=models)
+    covered = [question for question in read_questions(EVAL / "dev.jsonl") if question.answerable]
+    sets = {"added": read_questions(options.added), "book": covered}
+    if not tutor.searcher.index.has_added:
+        raise TutorError("Nothing has been added yet. Add the material with `tutor add` first.")
+    result = {name: final_figures(tutor, questions) for name, questions in sets.items()}
+    summary = {name: figure["value"] for name, figure in result["added"]["figures"].items() if isinstance(figure, dict)}
+    return _save(result | {"passages": len(tutor.searcher.index.passages)}, folder, "added"), summary
 
 
 def _ragtruth(options: Namespace, models: "Models", folder: Path) -> Outcome:

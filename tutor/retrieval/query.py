@@ -17,6 +17,7 @@ _MAX_TOPIC_WORDS = 6
 _POINTS_BACK = re.compile(r"\b(it|its|that|this|they|them|their|those|these|mine|one|ones|there|too|else)\b", re.I)
 _CARRIES_ON = re.compile(r"\W*(ok\W+)?(and|so|but|then|also|(what|how) (about|if))\b", re.I)
 _OPTION = re.compile(r"\boption [a-d]\b", re.I)
+_FUNCTION = re.compile(r"\b[A-Za-z]\w+(?:[._][A-Za-z]\w+)+")
 _BARE_LETTER = re.compile(r"(?<=[\w,] )(?<![Oo]ption )\b[A-D]\b(?![:.]\w| ?[=(])")
 _PLEASE_EXPLAIN = re.compile(
     r"^((can|could) (you|u) )?(please )?(explain|describe|define|teach me( about)?|tell me about)( to me)? "
@@ -90,6 +91,10 @@ class QueryReader:
         if len(words) > _MAX_WORDS:  # a long paste has its question at one end or the other
             words = words[: _MAX_WORDS // 2] + words[-_MAX_WORDS // 2 :]
         alone = self._query(_spell_out_options(self._index.speller.correct(" ".join(words)), topic), None)
+        # The topic's words would make a function that the material never uses look covered.
+        names = terms(" ".join(_FUNCTION.findall(alone.question)))
+        if any(name not in self._index.keywords for name in names):
+            return alone
         if topic and self._scorers.chance("follows up", self.follow_up_features(alone, topic)) > 0.5:
             joined = self._query(alone.question, topic)
             return replace(joined, own_card_similarity=alone.card_similarity)

@@ -129,7 +129,7 @@ def fit_scorers(models: Models, material: Path | None) -> Scorers:
     ]
     for decision, examples_for, with_history in stages:
         models.report(f"Fitting “{decision}”")
-        examples = defaultdict(list)
+        examples: dict[str, list[tuple[Features, bool]]] = defaultdict(list)
         for loaded, (_, questions, weight) in zip(searchers, sets, strict=True):
             searcher = Searcher(loaded.index, loaded.embedder, loaded.reranker, scorers)
             cases = [(q, _topic(q.history, searcher)) for q in questions if with_history or not q.history]
