@@ -4,11 +4,13 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Callable
-from typing import Any, TextIO
+from collections.abc import Callable, Generator
+from contextlib import closing
+from typing import Any, TextIO, TypeVar
 
 Commands = Any
 """What `add_subparsers` returns. argparse gives it no public name."""
+Result = TypeVar("Result")
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -21,6 +23,16 @@ def printable(text: str) -> str:
 def note(text: str, end: str = "\n") -> None:
     """Progress and remarks go to standard error, so that standard output can be piped."""
     print(printable(text), end=end, file=sys.stderr, flush=True)
+
+
+def print_stream(output: Generator[str, None, Result], to_stderr: bool) -> Result:
+    """Prints a run's output as it comes, and returns the run's result."""
+    with closing(output):
+        while True:
+            try:
+                print(printable(next(output)), end="", file=sys.stderr if to_stderr else sys.stdout, flush=True)
+            except StopIteration as end:
+                return end.value
 
 
 def print_json(value: dict[str, Any]) -> None:

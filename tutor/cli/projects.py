@@ -4,8 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from threading import Event as Flag
 
-from tutor.cli.output import Commands, print_json, print_markdown, whole_number
-from tutor.cli.running import _stream
+from tutor.cli.output import Commands, print_json, print_markdown, print_stream, whole_number
 from tutor.errors import TutorError
 
 _OPTIONS = ("A", "B", "C", "D")
@@ -48,7 +47,7 @@ def _check(options: Namespace) -> int:
 
     output = check(options.path.expanduser(), Flag(), options.option, options.python, options.seconds, options.yes)
     try:
-        report = _stream(output, as_json=True)  # to standard error, so that standard output is the report alone
+        report = print_stream(output, to_stderr=True)  # so that standard output is the report alone
     except NeedsConfirmation as error:
         raise TutorError(f"{error} Add --yes to run it anyway.") from error
     except UnknownOption as error:

@@ -2,13 +2,11 @@
 
 import sys
 from argparse import ArgumentTypeError, Namespace
-from collections.abc import Generator
-from contextlib import closing
 from pathlib import Path
 from threading import Event as Flag
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from tutor.cli.output import Commands, note, print_json, print_markdown, printable
+from tutor.cli.output import Commands, note, print_json, print_markdown, print_stream
 from tutor.config import Settings
 from tutor.errors import TutorError
 
@@ -16,7 +14,6 @@ if TYPE_CHECKING:
     from tutor.capstone.runs.accounts import Account
     from tutor.capstone.runs.execution import Execution
 
-Result = TypeVar("Result")
 _MAX_FILE_BYTES = 1_000_000
 
 
@@ -53,7 +50,7 @@ def _run_listing(options: Namespace) -> int:
     if options.data and listing.name != "C":
         note("Only option C reads --data.")
     changes = read_changes(listing.code, dict(options.set))
-    run = _stream(run_listing(listing, changes, home, Flag(), options.data), options.json)
+    run = print_stream(run_listing(listing, changes, home, Flag(), options.data), options.json)
     plots = () if options.no_plot else draw(run, home)
     fields = {"passed": run.passed, "data": run.data, "checks": [check.as_json() for check in run.checks]}
     return _report(fields, run.execution, account_of_run(run, with_output=False), plots, options.json)
@@ -71,20 +68,11 @@ def _run_file(options: Namespace) -> int:
         raise TutorError(f"{path} is not a file, or is larger than 1 MB.")
     source = path.read_bytes()
     try:
-        execution, plots = _stream(run_own_code(source, Settings().home, Flag(), options.yes), options.json)
+        execution, plots = print_stream(run_own_code(source, Settings().home, Flag(), options.yes), options.json)
     except NeedsConfirmation as error:
         raise TutorError(f"{error} Add --yes to run it anyway.") from error
     account = account_of_own_code(execution, source.decode(errors="replace"), with_output=False)
     return _report({"passed": execution.outcome.ok, "data": "", "checks": []}, execution, account, plots, options.json)
-
-
-def _stream(output: Generator[str, None, Result], as_json: bool) -> Result:
-    with closing(output):
-        while True:
-            try:
-                print(printable(next(output)), end="", file=sys.stderr if as_json else sys.stdout, flush=True)
-            except StopIteration as end:
-                return end.value
 
 
 def _report(

@@ -5,6 +5,7 @@ In programs/*.txt a program starts with `### name | verdict | words of the hint 
 """
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -26,10 +27,26 @@ def programs():
             yield pytest.param(file.stem[0].upper(), known[name], verdict, hint, id=f"{file.stem}: {name}")
 
 
+@pytest.fixture(scope="module")
+def rows(request, tmp_path_factory):
+    """Checks the selected programs two at a time: each has a process of its own."""
+
+    def correctness(option, source, path):
+        path.write_text(source)
+        return checked(path, option).rows["correctness"]
+
+    selected = [item.callspec.params for item in request.session.items if item.function is test_verdict]
+    pool = ThreadPoolExecutor(2)
+    yield {
+        one["source"]: pool.submit(correctness, one["option"], one["source"], tmp_path_factory.mktemp("p") / "mine.py")
+        for one in selected
+    }
+    pool.shutdown(cancel_futures=True)
+
+
 @pytest.mark.parametrize(("option", "source", "verdict", "hint"), list(programs()))
-def test_verdict(tmp_path, option, source, verdict, hint):
-    (tmp_path / "mine.py").write_text(source)
-    row = checked(tmp_path / "mine.py", option).rows["correctness"]
+def test_verdict(rows, option, source, verdict, hint):
+    row = rows[source].result()
     assert row.status == verdict, row.detail
     assert hint in row.detail
 

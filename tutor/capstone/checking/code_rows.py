@@ -40,7 +40,8 @@ def trouble(evidence: Evidence) -> Row | None:
             return Row(
                 "review",
                 crash_text(crash),
-                "Install it in the project's environment, and name that with `--python` if it is elsewhere.",
+                "The Python that I ran lacks that package. Install it in your project's environment, "
+                "and check again with `--python` and the path to that environment's `python`.",
             )
         if crash["from_outside"] and re.search(
             r"download|url|network|resol|connect", crash["kind"] + crash["message"], re.I
@@ -57,7 +58,9 @@ def trouble(evidence: Evidence) -> Row | None:
 
 def unmeasured(evidence: Evidence) -> Row:
     if found := trouble(evidence):
-        return Row(found.status, "Not measured, because the program did not finish.", "See the Reproducibility row.")
+        absent = [crash["message"] for crash in evidence.crashes if crash["kind"] == "ModuleNotFoundError"]
+        cause = f"a package is missing ({code(absent[0])})" if absent else "the program did not finish"
+        return Row(found.status, f"Not measured, because {cause}.", "See the Reproducibility row.")
     if "shape" in evidence.scores:
         return Row(
             "fail",
@@ -92,7 +95,7 @@ def baseline(option: str, evidence: Evidence) -> Row:
     if "accuracy" not in scores:
         return unmeasured(evidence)
     measured = f"Your model scores {scores['accuracy']:.3f} on {scores['test_rows']:,} held-out rows; "
-    measured += f"the most frequent class scores {scores['majority']:.3f}"
+    measured += f"always guessing the most frequent training class scores {scores['majority']:.3f}"
     passed = scores["accuracy"] > scores["majority"]
     if option == "A":
         if "split" not in scores:
@@ -105,6 +108,8 @@ def baseline(option: str, evidence: Evidence) -> Row:
         measured += f", and scikit-learn {theirs:.3f} (the line is 3 points)"
         passed &= scores["accuracy"] >= theirs - 0.03 - 1e-9
     fix = "Check that the inputs are scaled, and that the loss has stopped falling when training ends."
+    if correctness(evidence).status == "fail":
+        fix = "Fix the Correctness row first."
     return Row("pass", f"{measured}.") if passed else Row("fail", f"{measured}.", fix)
 
 

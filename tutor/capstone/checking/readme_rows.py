@@ -13,11 +13,14 @@ _EXAMPLES, _SENTENCES = 5, 3
 
 def _row(measured: str, lacks: dict[str, Any], where: str) -> Row:
     missing = [what for what, is_there in lacks.items() if not is_there]
-    return (
-        Row("fail", measured, f"Under “{where}” in the README, give {' and '.join(missing)}.")
-        if missing
-        else Row("pass", f"{measured} The README has what this row asks for.")
-    )
+    if not missing:
+        return Row("pass", f"{measured} The README has what this row asks for.")
+    listed = " and ".join(filter(None, [", ".join(missing[:-1]), missing[-1]]))
+    return Row("fail", f"{measured} The write-up is incomplete.", f"Under “{where}” in the README, give {listed}.")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def data(option: str, evidence: Evidence, readme: Readme) -> Row:
@@ -48,7 +51,7 @@ def data(option: str, evidence: Evidence, readme: Readme) -> Row:
     scaling = " No scaling was fitted on the test rows." if "leak" in scores else ""
     sizes = {shape[0], scores.get("test_rows"), shape[0] + scores.get("test_rows", 0)}
     lacks = {
-        "these shapes": sizes & set(numbers_in(readme.text)),
+        "that shape": sizes & set(numbers_in(readme.text)),
         "the class balance": re.search(
             r"balanc|per class|each (class|digit)|class (count|share|dist)|positive|benign", readme.text, re.I
         ),
@@ -85,7 +88,9 @@ def errors(option: str, evidence: Evidence, readme: Readme) -> Row:
             "one attention matrix": shows_matrix(readme.sections["Error analysis"] + readme.sections["Results"]),
             **explained,
         }
-        row = _row(f"The error analysis has {readme.sentences_on_errors()} sentences.", lacks, "Error analysis")
+        row = _row(
+            f"The error analysis has {_counted(readme.sentences_on_errors(), 'sentence')}.", lacks, "Error analysis"
+        )
         if row.status == "pass" and correctness(evidence).status != "pass":
             return Row(
                 "review",
@@ -101,10 +106,10 @@ def errors(option: str, evidence: Evidence, readme: Readme) -> Row:
         )
     made = evidence.scores["mistakes"]
     needed = min(_EXAMPLES, len(made))
-    measured = f"Your model gets {len(made)} test rows wrong, and the README lists {len(listed)}."
+    measured = f"Your model gets {_counted(len(made), 'test row')} wrong, and the README lists {len(listed)}."
     row = _row(
         measured,
-        {f"{needed} wrong predictions (input, true, predicted)": len(listed) >= needed, **explained},
+        {f"{_counted(needed, 'wrong prediction')} (input, true, predicted)": len(listed) >= needed, **explained},
         "Error analysis",
     )
     if row.status == "pass" and _recognised(listed, made) < needed:

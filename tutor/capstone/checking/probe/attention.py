@@ -10,7 +10,7 @@ import numpy as np
 
 from .attention_calls import SWITCH, Call, Calls, find_calls, reshaped
 from .attention_formula import mistakes, weights_of
-from .attention_trial import Trial
+from .attention_trial import WRONG_OUTPUT, Trial
 from .calling import parameters_of
 from .executing import Program
 from .values import Array, Values, distinct
@@ -18,7 +18,7 @@ from .verdict import Verdict
 
 Switches = Callable[[int], dict[str, Any]]
 _IS_ATTENTION = re.compile(r"attention|attn|attend|sdpa", re.IGNORECASE)
-_IS_ASIDE = re.compile(r"unscaled|no_?scal|without|naive|wrong|bug|broken|ref|block|cross", re.IGNORECASE)
+_IS_ASIDE = re.compile(r"unscaled|no_?scal|without|naive|wrong|bug|broken|ref|cross", re.IGNORECASE)
 _MASKS: list[Callable[[int], Array]] = [
     lambda n: np.tri(n, dtype=bool),
     lambda n: ~np.tri(n, dtype=bool),
@@ -36,11 +36,7 @@ def measure(program: Program, traced: Calls, files: list[str]) -> dict[str, Any]
     calls = find_calls(program, traced)
     judged = [(call, found) for call in calls if (found := _judge(call, program, traced))]
     right = [verdict for _, verdict in judged if verdict.status in ("pass", "unmasked")]
-    counted = [
-        (call, verdict)
-        for call, verdict in judged
-        if not right or (_IS_ATTENTION.search(call.name) and not _IS_ASIDE.search(call.name))
-    ]
+    counted = [(call, verdict) for call, verdict in judged if not right or _must_be_right(call.name, verdict)]
     wrong = [verdict for _, verdict in counted if verdict.status == "fail"]
     unknown = [verdict for call, verdict in counted if verdict.status == "unknown" and _IS_ATTENTION.search(call.name)]
     if wrong:
@@ -60,6 +56,17 @@ def measure(program: Program, traced: Calls, files: list[str]) -> dict[str, Any]
         else {}
     )
     return {"option": "D", "correctness": verdict, "scores": scores}
+
+
+def _must_be_right(name: str, verdict: Verdict) -> bool:
+    """Right attention in one function does not excuse a layer that calls it wrongly."""
+    if _IS_ASIDE.search(name):
+        return False
+    if _IS_ATTENTION.search(name) and "block" not in name.lower():
+        return True
+    # A block may add stages after its attention, so a different output alone is no mistake.
+    is_layer = "block" in name.lower() or name.endswith((".forward", ".__call__"))
+    return is_layer and verdict.status == "fail" and verdict.fix != WRONG_OUTPUT
 
 
 def _modes(call: Call, program: Program, traced: Calls) -> Iterator[tuple[bool | None, list[Switches]]]:
@@ -157,11 +164,8 @@ def _judge(call: Call, program: Program, traced: Calls) -> Verdict | None:
                     else trials[0].hint(is_causal)
                 )
                 hint = hint or (trials[0].hint(True) if causal is None else "")
-                amount = (
-                    f"differs from an independent computation by {gap:.2g}"
-                    if gap < np.inf
-                    else "gives NaN, infinity or the wrong shape"
-                )
+                unusable = "gives NaN or infinity" if size > 1 else "gives NaN, infinity or the wrong shape"
+                amount = f"differs from an independent computation by {gap:.2g}" if gap < np.inf else unusable
                 return Verdict(
                     "fail" if hint or done else "unknown",
                     f"On {where}, `{call.name}` {amount}.",
@@ -227,6 +231,6 @@ def _inline(values: Values, has_plain: bool) -> Verdict:
         )
     return Verdict(
         "missing",
-        "I found no attention to check.",
-        "I looked for a function or method like `self_attention(x, Wq, Wk, Wv, causal=False)`.",
+        "I found no attention to check. I looked for a function like `self_attention(x, Wq, Wk, Wv, causal=False)`.",
+        "Write it, or give yours that signature.",
     )

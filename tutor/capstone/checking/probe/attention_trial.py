@@ -11,6 +11,8 @@ from .attention_calls import Call, role
 from .attention_formula import mistakes, weights_of
 from .values import Array, arrays_in
 
+WRONG_OUTPUT = "The weights are right but the output is not. What should the weights multiply?"
+
 
 @dataclass
 class Trial:
@@ -102,7 +104,7 @@ class Trial:
                 if self._output_gap(weights @ V) < 1e-6:
                     return hint
             if any(_gap(one[0], weights_of(Q, K, causal)) < 1e-6 for one in self.weights()):
-                return "The weights are right but the output is not. What should the weights multiply?"
+                return WRONG_OUTPUT
         return ""
 
 

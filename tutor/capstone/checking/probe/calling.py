@@ -2,7 +2,9 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 _MEANINGS = {
@@ -42,6 +44,21 @@ def call(function: Callable[..., Any], offered: dict[str, Any]) -> Any:
     """Parameters with a default keep it. Raises KeyError if another is not on offer."""
     required = [one.name for one in parameters_of(function) if one.default is one.empty]
     return function(**{name: offered[name if name in offered else meaning(name)] for name in required})
+
+
+def call_and_look_inside(function: Any, offered: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The result, and the function's own variables as it returned."""
+    inside: dict[str, Any] = {}
+
+    def note(frame: FrameType, event: str, _: Any) -> None:
+        if event == "return" and frame.f_code is function.__code__:
+            inside.update(frame.f_locals)
+
+    sys.setprofile(note)
+    try:
+        return call(function, offered), inside
+    finally:
+        sys.setprofile(None)
 
 
 def methods_of(thing: object) -> list[Any]:

@@ -1,5 +1,6 @@
 """Option C: checks the learner's network on random input, and scores it on the data that they held out."""
 
+import ast
 import re
 from contextlib import suppress
 from typing import Any
@@ -11,7 +12,7 @@ from torch import nn
 from .calling import call
 from .executing import Program, describe
 from .scoring import labels_for, summary
-from .torch_watching import SOFTMAX_TWICE, TorchWatcher, are_probabilities, fingerprint
+from .torch_watching import NEVER_CLEARED, SOFTMAX_TWICE, TorchWatcher, are_probabilities, fingerprint
 from .values import Values, project_folder
 from .verdict import Verdict
 
@@ -27,6 +28,9 @@ def measure(program: Program, watcher: TorchWatcher, files: list[str]) -> dict[s
         and any(isinstance(one, torch.optim.Optimizer) for _, one in program.variables())
     ):
         faults["The optimizer never steps, so the weights never change."] = "Check the four lines in the loop."
+    names = set() if watcher.backward_passes else _names_in(files)
+    if {"backward", "step"} <= names and not names & {"zero_grad", "grad"}:
+        faults.update([NEVER_CLEARED])
     if model is None or not _convolves(model):  # calling `forward` by name shows only the layers
         program.load_definitions(files)
         built = _build(program)
@@ -35,22 +39,27 @@ def measure(program: Program, watcher: TorchWatcher, files: list[str]) -> dict[s
     if watcher.backward_passes and model is watcher.model:
         scores = _score(model, watcher, program.watcher.latest())
     if model is None:
-        fix = "I looked for a `torch.nn.Module` that I could create without arguments, or for `build_model()`."
-        verdict = Verdict("missing", "I found no network to check.", fix)
+        sought = "I looked for a `torch.nn.Module` that I could create without arguments, or for `build_model()`."
+        verdict = Verdict("missing", f"I found no network to check. {sought}", "Write one of them.")
     else:
         verdict = _judge(
-            model.cpu().eval(), [shape] if shape else _SHAPES, not watcher.labels and _names_cross_entropy(files)
+            model.cpu().eval(), [shape] if shape else _SHAPES, bool(names & {"CrossEntropyLoss", "cross_entropy"})
         )
     if faults and verdict.status == "pass":
         verdict = Verdict("fail", *next(iter(faults.items())))
+    if verdict.status == "pass" and not watcher.backward_passes:
+        verdict = verdict._replace(measured=f"{verdict.measured} No training ran, so I did not watch your loop.")
     return {"option": "C", "correctness": verdict, "scores": scores}
 
 
-def _names_cross_entropy(files: list[str]) -> bool:
-    """For a program whose training could not run, as when its data is missing."""
-    return any(
-        re.search(rb"(CrossEntropyLoss|F\.cross_entropy)\(", (project_folder() / file).read_bytes()) for file in files
-    )
+def _names_in(files: list[str]) -> set[str]:
+    """What the code mentions outside comments, for a program whose training could not run."""
+    names = set()
+    for file in files:
+        with suppress(SyntaxError, ValueError):
+            nodes = ast.walk(ast.parse((project_folder() / file).read_bytes()))
+            names |= {getattr(node, "attr", "") or getattr(node, "id", "") for node in nodes}
+    return names
 
 
 def _build(program: Program) -> Any:

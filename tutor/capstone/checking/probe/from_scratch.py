@@ -54,8 +54,8 @@ def measure(program: Program, option: str, files: list[str], is_guess: bool) -> 
             called or watched or Verdict("review", "I saw a loss, but could not follow your network.", CANNOT_FOLLOW)
         )
     else:
-        fix = f"I looked for a loop that trains weights, and for {_SIGNATURES[option]}."
-        verdict = Verdict("missing", "I found no gradient to check.", fix)
+        sought = f"I looked for a loop that trains weights, and for {_SIGNATURES[option]}."
+        verdict = Verdict("missing", f"I found no gradient to check. {sought}", "Write the loop, or those functions.")
     if verdict.status in ("pass", "review"):
         verdict = _with_fall(verdict, falls, option)
     return {"option": option, "correctness": verdict, "scores": found}

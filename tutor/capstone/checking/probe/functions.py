@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .calling import call, meaning, methods_of, parameters_of
+from .calling import call, call_and_look_inside, meaning, methods_of, parameters_of
 from .executing import Program
 from .network import sigmoid
 from .objective import NAMES_A_LOSS
@@ -36,11 +36,12 @@ class Case:
         return [one for one in found if not _NOT_ONE.search(one.__name__)]
 
     def result_of(self, function: Callable[..., Any]) -> Any:
-        """Runs the forward pass first, in case the function wants its prediction or cache."""
+        """Runs the forward pass first, in case the function wants its prediction, cache or an activation."""
         offered = dict(self.offered)
         for forward in self.named("forward|predict_proba|__call__")[:1]:
             with suppress(Exception):
-                result = call(forward, offered)
+                result, inside = call_and_look_inside(forward, offered)
+                offered = {name: value for name, value in inside.items() if meaning(name) not in ("x", "y")} | offered
                 parts = list(result) if isinstance(result, tuple) else [result]
                 rows = np.size(offered["y"])
                 offered["p"] = [a for _, a in arrays_in(parts) if a.size == rows and 0 <= a.min() <= a.max() <= 1][-1]
@@ -48,6 +49,10 @@ class Case:
         if "w" in offered and "p" not in offered:
             offered["p"] = sigmoid(offered["x"] @ offered["w"] + self.parameters.get("b", 0))
         return call(function, offered)
+
+    def arrays_from(self, gradient: Callable[..., Any]) -> list[Array]:
+        result = self.result_of(gradient)
+        return [array.copy() for _, array in arrays_in(self.offered["params"] if result is None else result)]
 
     def loss(self, function: Callable[..., Any]) -> float:
         return next(float(array.item()) for _, array in arrays_in(self.result_of(function)) if array.size == 1)
@@ -68,9 +73,11 @@ def _cases(program: Program, option: str, rows: int, width: int) -> Iterator[Cas
     rng = np.random.default_rng(rows)
     X, y = rng.normal(size=(rows, width)) / width**0.25, rng.permutation(np.arange(rows) % 3 == 0).astype(float)
     sizes = {"width": width, "hidden": 4, "outputs": 1, "seed": 0, "rng": rng, "rate": 0.1, "epochs": 5, "penalty": 0.1}
-    for labels, owner in product((y, y[:, None]), [None, *program.classes()]):
+    layouts = [(X, y), (X, y[:, None]), *([(X.T, y[None])] if option == "B" else [])]
+    takes = {meaning(one.name) for function in program.functions() for one in parameters_of(function)}
+    for (inputs, labels), owner in product(layouts, [None, *program.classes()]):
         with suppress(Exception):
-            offered: dict[str, Any] = {**sizes, "x": X, "y": labels}
+            offered: dict[str, Any] = {**sizes, "x": inputs, "y": labels}
             functions = program.functions()
             if owner:
                 held = offered["params"] = call(owner, offered)
@@ -85,6 +92,8 @@ def _cases(program: Program, option: str, rows: int, width: int) -> Iterator[Cas
             elif option == "A":
                 held = offered["params"] = {"w": np.zeros((width, *labels.shape[1:])), "b": np.array(0.0)}
                 offered |= held
+                if not takes & {"b", "params"}:
+                    del held["b"]
             else:
                 shapes = {"W1": (width, 4), "b1": (1, 4), "W2": (4, 1), "b2": (1, 1)}
                 held = {name: np.zeros(shape) for name, shape in shapes.items()}
@@ -109,15 +118,21 @@ def _cases(program: Program, option: str, rows: int, width: int) -> Iterator[Cas
 
 def _compare(case: Case, option: str) -> list[Comparison]:
     gradient = case.named(_GRADIENT)[0]
-    result = case.result_of(gradient)
-    own = [array.copy() for _, array in arrays_in(case.offered["params"] if result is None else result)]
+    own = case.arrays_from(gradient)
+    others = []
+    for other in case.named(_GRADIENT)[1:]:  # each parameter may have a function of its own
+        with suppress(Exception):
+            others += case.arrays_from(other)
     losses = [one for one in case.named(NAMES_A_LOSS) if one is gradient or not _GRADIENT.search(one.__name__)]
     if not losses and option == "B":
         return []
     comparisons = []
     for name, parameter in case.parameters.items():
         true = case.finite_differences(losses[0] if losses else _textbook_loss, parameter)
-        options = [Comparison(name, array.reshape(true.shape), true) for array in own if array.size == true.size]
+        fitting = [one for one in own if one.size == true.size] or [one for one in others if one.size == true.size]
+        options = [Comparison(name, array.reshape(true.shape), true) for array in fitting]
+        if not options and name == "b" and any(one.size == np.size(case.offered["y"]) for one in own[1:]):
+            options = [Comparison(name, own[1], true)]
         if options or (losses and true.any() and name != "b"):
             comparisons.append(min(options, key=lambda one: one.difference))
     return comparisons
@@ -133,8 +148,10 @@ def _on_large_values(case: Case) -> Comparison | None:
     X, y, w = (case.offered[name] for name in "xyw")
     for size in (1, 20):
         case.offered["x"] = X * size
-        true = X.T * size @ (sigmoid(X * size @ w + case.parameters["b"]) - y) / len(y)
-        own = [array for _, array in arrays_in(case.result_of(case.named(_GRADIENT)[0])) if array.size == true.size]
+        true = X.T * size @ (sigmoid(X * size @ w + case.parameters.get("b", 0)) - y) / len(y)
+        own = [array for one in case.named(_GRADIENT)[:1] for array in case.arrays_from(one) if array.size == true.size]
+        if not own:
+            return None
         found = Comparison("w", own[0].reshape(true.shape), true)
         if size == 1 and not found.agrees:
             return None
@@ -158,7 +175,11 @@ def judge_functions(program: Program, option: str, own_shapes: list[tuple[int, i
     for rows, width, found in results:
         for number, one in enumerate(found):
             if not one.agrees:
-                where = "large values" if option == "A" and number == 2 else f"{rows} rows of {width} features"
+                where = (
+                    "large values"
+                    if option == "A" and number and one.name == "w"
+                    else f"{rows} rows of {width} features"
+                )
                 measured = (
                     f"On {where}, your gradient for `{one.name}` is off by {one.difference:.2g} (the line is 1e-6)."
                 )

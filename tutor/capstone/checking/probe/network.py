@@ -117,14 +117,19 @@ class Network:
     def loss(self, X: Array, targets: Array, kind: str) -> float:
         return float(LOSSES[kind](self.stages(X)[-1], targets).sum(axis=1).mean())
 
-    def gradients(self, X: Array, targets: Array, kind: str, skip_activation: bool = False) -> list[Array]:
-        """Of the mean loss, for each parameter: finite differences of each stage, joined by the chain rule."""
+    def gradients(
+        self, X: Array, targets: Array, kind: str, skip_activation: bool = False, back_through: "Network | None" = None
+    ) -> list[Array]:
+        """Of the mean loss, for each parameter: finite differences of each stage, joined by the chain rule.
+
+        The last two arguments make a common mistake on purpose, so that it can be named.
+        """
         *inputs, scores = self.stages(X)
         nudges = np.eye(scores.shape[1]) * _NUDGE
         slopes = [LOSSES[kind](scores + nudge, targets).sum(axis=1).imag / _NUDGE.imag for nudge in nudges]
         back = np.stack(slopes, axis=1) / len(X)
         gradients: list[Array] = []
-        for layer, z in zip(self.layers[::-1], inputs[::-1], strict=True):
+        for layer, z in zip((back_through or self).layers[::-1], inputs[::-1], strict=True):
             gradients[:0] = [layer.inputs(z).T @ back, *([back.sum(axis=0, keepdims=True)] if layer.bias else [])]
             back = back @ layer.weights.value.T
             back = back if layer.ones_at is None else np.delete(back, layer.ones_at, axis=1)

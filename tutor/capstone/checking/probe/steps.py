@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,8 @@ class Comparison:
 
     def mistake(self, rows: int) -> str:
         own, true = self.own.ravel(), self.true.ravel()
+        if own.size != true.size:
+            return f"The gradient needs the shape of `{self.name}` itself. Combine the examples' contributions."
         ratio = float(own @ true / (true @ true + 1e-300))
         if not own.any():
             return f"`{self.name}` gets no gradient, so it never learns. Check that it is computed and applied."
@@ -65,14 +68,19 @@ class Step:
     def score_sites(self) -> set[Site]:
         return {one.site for X in self.batches for one in self.values.find_rows(self.network.stages(X)[-1])}
 
-    def compare(self, objectives: list[Objective], skip_activation: bool = False) -> tuple[list[Comparison], Array]:
+    def follows(self, objectives: list[Objective], **mistake: Any) -> bool:
+        """Whether every parameter moved as it would with this loss, and this mistake of `Network.gradients`."""
+        found, _ = self.compare(objectives, **mistake)
+        return bool(found) and all(one.agrees for one in found)
+
+    def compare(self, objectives: list[Objective], **mistake: Any) -> tuple[list[Comparison], Array]:
         """The reading of this step that is kindest to the learner, and the batch that it assumes."""
         arrays = [*(one.value for one in self.values.all), *self.turn.before.values()]
         readings = []
         for X in self.batches:
             for targets in targets_for(self.network.stages(X)[-1], arrays):
                 for objective in objectives:
-                    gradients = self.network.gradients(X, targets, objective.kind, skip_activation)
+                    gradients = self.network.gradients(X, targets, objective.kind, **mistake)
                     parts = zip(self.network.parameters, gradients, strict=True)
                     found = [self._compare(part, true * objective.scale(len(X)), objective) for part, true in parts]
                     if all(one.agrees for one in found):

@@ -12,6 +12,7 @@ SOFTMAX_TWICE = (
     "Cross-entropy is given probabilities, so softmax is applied twice.",
     "Does it want probabilities or raw scores?",
 )
+NEVER_CLEARED = ("Gradients pile up from one step to the next.", "Which call clears them before `backward()`?")
 
 
 def fingerprint(example: Any) -> int:
@@ -66,9 +67,7 @@ class TorchWatcher:
             self.training_loaders.update(map(id, self.loaders[-1:]))
             self.finite &= bool(torch.isfinite(self.batch).all())
             if self.steps in (1, 2) and self._gradient_at_step and self._gradient_size() == self._gradient_at_step:
-                self.faults["Gradients pile up from one step to the next."] = (
-                    "Which call clears them before `backward()`?"
-                )
+                self.faults.update([NEVER_CLEARED])
         return plain(*arguments, **options)
 
     def _stepped(self, *_: Any) -> None:

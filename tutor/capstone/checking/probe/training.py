@@ -12,6 +12,8 @@ from .values import Array
 from .verdict import Verdict
 from .watching import Run
 
+_SLOPE_TWICE = "The sigmoid's derivative is applied once too often. With cross-entropy, is it already in `p - y`?"
+_SQUARED = [one for one in plain_objectives(1) if one.kind == "squared error"]
 CANNOT_FOLLOW = "Give your code `loss_fn` and `gradients`, as `tutor new` does, and I will compare the two directly."
 
 
@@ -60,6 +62,10 @@ class Training:
                 "Your steps follow the gradient of a standard loss, but the loss that you report is another number.",
                 "Check the loss's formula: both classes' terms, the minus sign, the natural log and the labels' shape.",
             )
+        if option == "A" and not self.objectives and self.steps[-1].follows(_SQUARED):
+            return Verdict(
+                "fail", "Your steps follow the gradient of squared error, not of cross-entropy.", _SLOPE_TWICE
+            )
         if option == "B" and is_linear(self.network):
             return Verdict(
                 "fail", "The network is linear.", "Option B needs a hidden layer with an activation after it."
@@ -87,8 +93,13 @@ class Training:
         )
         fix = one.mistake(len(X))
         objectives = self.objectives or [Objective(CROSS_ENTROPY)]
-        if len(step.network.layers) > 1 and all(other.agrees for other in step.compare(objectives, True)[0]):
+        if len(step.network.layers) > 1 and step.follows(objectives, skip_activation=True):
             return Verdict("fail", measured, "The backward pass skips the derivative of the hidden activation.")
+        if len(step.network.layers) > 1 and step.follows(objectives, back_through=step.network.within(step.turn.after)):
+            fix = "The backward pass uses weights that were already updated. Compute every gradient, then update."
+            return Verdict("fail", measured, fix)
+        if self.objectives and objectives[0].kind == CROSS_ENTROPY and step.follows(_SQUARED):
+            return Verdict("fail", measured, _SLOPE_TWICE)
         if self.objectives and one.is_certain:
             penalty = " Your loss has an L2 penalty: its gradient must match it." if objectives[0].penalty else ""
             return Verdict("fail", measured, fix + penalty)
