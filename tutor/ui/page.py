@@ -9,25 +9,24 @@ from typing import Any
 import gradio as gr
 
 from tutor.answering.overview import EXAMPLES
+from tutor.config import MAX_MESSAGE_CHARACTERS
 from tutor.conversation import Tutor
 from tutor.ui import material_panel, report_panel, study_panel
 from tutor.ui.chat import Progress
 from tutor.ui.messages import notice_html
 from tutor.ui.shell import Chats, Shell
 
-_AT_ONCE = 32
-_WAITING = 64
 _WELCOME = (
     "<h2>Ask about your book</h2>"
     "<p>I answer from its supplement and capstone, show the passage, and say so where the book stops.</p>"
 )
 # A second listener would wait for the reply's end, and then wipe what the learner had typed meanwhile.
-_EMPTY_THE_BOX = """(message, answerer) => {
+_EMPTY_THE_BOX = f"""(message, answerer) => {{
   const box = document.querySelector("#message textarea");
-  box.value = "";
-  box.dispatchEvent(new Event("input", { bubbles: true }));
+  if ([...message].length <= {MAX_MESSAGE_CHARACTERS}) box.value = "";
+  box.dispatchEvent(new Event("input", {{ bubbles: true }}));
   return [message, answerer];
-}"""
+}}"""
 _SWITCH_THEME = "() => { localStorage.dark = document.body.classList.toggle('dark'); }"
 
 
@@ -118,4 +117,4 @@ def build_page(tutor: Tutor, progress: Progress, loading: Future[Any]) -> gr.Blo
         theme.click(None, js=_SWITCH_THEME)
         page.load(show_start, None, start, show_progress="hidden")
         page.unload(chats.close)
-    return page.queue(api_open=False, max_size=_WAITING, default_concurrency_limit=_AT_ONCE)
+    return page.queue(api_open=False, default_concurrency_limit=None)  # `Chats` sets the limit
