@@ -69,7 +69,7 @@ def test_sentences_do_not_depend_on_how_the_stream_is_cut(cuts):
 
 
 @pytest.mark.parametrize(
-    ("question", "fact"), [("how many gates has a GRU?", "two gates"), ("what does QLoRA add?", "4-bit")]
+    ("question", "fact"), [("how many gates has a GRU?", "two gates"), ("what is the entropy of a pure node?", "zero")]
 )
 def test_the_real_model_answers_with_verified_sentences(tutor, question, fact):
     reply = tutor.ask(question, answerer="model")

@@ -17,7 +17,9 @@ def quiz(typed, *arguments):
 
 def test_commands_are_not_answers_and_a_missed_card_comes_back(home, tutor, capsys):
     tutor.load()
-    (missed, overruled), said = quiz("/hint\n/ask what is QLoRA\nhint\n/skip\nidk\n/overrule\n", "S2", "--count", "3")
+    (missed, overruled), said = quiz(
+        "/hint\n/ask what is QLoRA\nhint\n/skip\nidk\n/overrule\n", "S2", "--count", "3", "--seed", "1"
+    )
     assert (missed["answer"], missed["verdict"]) == ("hint", "wrong") and "4-bit" in said
     assert not standings(home)[overruled["id"]].missed
     assert main(["log", "--add", "np.triu"]) == main(["progress"]) == 0

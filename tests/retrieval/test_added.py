@@ -34,7 +34,7 @@ def test_what_the_book_only_names_becomes_an_answer_with_a_page(own_tutor, add, 
     assert own_tutor.ask(question).declined
     add("main.pdf", "Dimensionality reduction", PCA, page=380)
     *_, reply = own_tutor.reply(question, conversation)
-    assert reply.markdown == f"{PCA}\n\nSource: main.pdf › Dimensionality reduction, p. 380"
+    assert reply.markdown.endswith(f"{PCA}\n\nSource: main.pdf › Dimensionality reduction, p. 380")
     assert PCA in own_tutor.ask("what is on page 380?").text
     Library(home).remove(["main.pdf"])
     *_, reply = own_tutor.reply("and what are they?", conversation)

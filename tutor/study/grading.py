@@ -55,6 +55,12 @@ def grade(answer: str, card: QuizCard, models: Models) -> Grade:
         return Grade("wrong", points, fault)
     weighed = weigh(answer, card, models)
     verdict = GradingScorers().verdict(weighed.features)
+    if (
+        verdict == "partly"
+        and len(answer.split()) <= 2
+        and not set(forms(answer)) & set(forms(" ".join(card.wordings)))
+    ):
+        verdict = "wrong"  # a stray word is no part of an answer
     if verdict != "partly":
         return Grade(verdict, points if verdict == "wrong" else ())
     weakest = max(min(weighed.made), _POINT_MADE)

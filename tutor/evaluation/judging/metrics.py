@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,6 +41,7 @@ class Metrics:
     def __init__(self, judge: LocalJudge | ServerJudge, models: Models) -> None:
         self.judge = judge
         self._loop = asyncio.Runner()  # one for the whole run, because a server's connections belong to it
+        self._thread = ThreadPoolExecutor(1)  # the caller's thread may have a loop running, as a notebook's does
         llm = StandIn(judge) if isinstance(judge, LocalJudge) else judge.llm()
         self._faithfulness = _Faithfulness(llm)
         self._relevancy = AnswerRelevancy(llm, Embeddings(models.embedder()))
@@ -66,7 +68,7 @@ class Metrics:
     def _score(self, metric: Any, **inputs: Any) -> Score:
         def run() -> dict[str, Any]:
             metric.unsupported = []
-            value = self._loop.run(metric.ascore(**inputs)).value
+            value = self._thread.submit(self._loop.run, metric.ascore(**inputs)).result().value
             return vars(Score(None if math.isnan(value) else value, metric.unsupported))
 
         if not all(inputs.values()):
