@@ -89,6 +89,6 @@ def evaluate(
 
 def final_figures(tutor: Tutor, questions: Sequence[Question]) -> dict[str, Any]:
     """Totals only. Once its cases have been read and fixed, a held-out set measures nothing."""
-    track = tracker(tutor.models.report, "Asking (held-out set)")
+    track = tracker(tutor.models.report, "Asking (totals only)")
     cases = list(zip(questions, tutor_answers(tutor, tutor.settings.answerer, questions, track), strict=True))
     return {"figures": figures(cases), "by_kind": figures_by_kind(cases), "stages": stage_figures(cases)}

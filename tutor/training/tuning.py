@@ -36,6 +36,11 @@ class Recipe:
     tests: int
     squad: Path | None = None
 
+    @property
+    def command(self) -> str:
+        squad = f" --squad {self.squad.name}" if self.squad else ""
+        return f"tutor train --examples {self.examples} --trials {self.trials} --tests {self.tests}{squad}"
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -81,7 +86,7 @@ def _train(tutor: Tutor, recipe: Recipe, folder: Path) -> Outcome:
     best = min(["LoRA and DPO", "LoRA"], key=lambda name: scores[name].wrong)
     if scores[best].wrong >= scores.get("In use", scores["Untuned"]).wrong:
         return Outcome(scores, None)
-    card = model_card(settings.model, best, scores, len(rows), len(pairs), used_squad=bool(recipe.squad))
+    card = model_card(settings.model, best, scores, len(rows), len(pairs), recipe.command)
     return Outcome(scores, install_adapter(lora if best == "LoRA" else dpo, card, settings))
 
 
