@@ -8,6 +8,7 @@ from tutor.answering.evidence import Piece, pieces_of
 LEANS_ON_PREVIOUS = re.compile(
     r"(It|Its|They|This|That|These|Those|Both|Then|Use it|Use these|Each one|The (drop|cost|rest|result)"
     r"|Without|Slower|Fast|Several|Fixes|If you cannot|Write those|However|Therefore|Thus|Here|Instead|Otherwise)\b"
+    r"|.*\b(both|these|those|such) [a-z]+s\b"
 )
 _SHORT_PROGRAM_WORDS = 30
 _SHORT_TEMPLATE_WORDS = 150
@@ -37,6 +38,8 @@ def with_context(piece: Piece) -> list[Piece]:
         return [piece, *following[:1]]
     if piece.block.kind == "table":
         return [piece]
+    if "[ ]" in piece.block.opener:  # part of a checklist would look like all of it
+        return [other for other in pieces_of(piece.passage) if other.block.opener == piece.block.opener]
     if piece.text.count("“") != piece.text.count("”"):
         return block
     leans = position > 0 and LEANS_ON_PREVIOUS.match(piece.text)

@@ -22,6 +22,9 @@ def excerpt(pieces: list[Piece], titled: bool = False, stressed: Piece | None = 
         body = (piece for piece in own if piece.block.kind != "heading")
         for _, group in groupby(body, key=lambda piece: piece.place[0]):
             kept = list(group)
+            follows_its_lead = any(piece.place[0] == kept[0].place[0] - 1 for piece in own)
+            if kept[0].block.opener == "output" and not follows_its_lead:  # or it would seem to be about the line above
+                blocks.append(Block("paragraph", "*The book's worked example:*"))
             blocks.append(_stress(_shorten(kept), stressed) if stressed and stressed in kept else _shorten(kept))
     return join_blocks(blocks)
 
