@@ -65,6 +65,7 @@ def test_a_full_run_compares_every_system_and_hides_the_held_out_cases(home, tmp
 
     monkeypatch.setattr(Models, "writer", lambda self: Writer())
     monkeypatch.setattr(evaluating, "EVAL", tmp_path)
+    (tmp_path / "grading.json").write_bytes((EVAL / "grading.json").read_bytes())
     (tmp_path / "dev.jsonl").write_text((EVAL / "dev.jsonl").read_text(encoding="utf-8").split("\n")[0])
     write(tmp_path / "heldout.jsonl", {"question": "who won the secret cup?", "answerable": True})
     assert main(["eval", "--full"]) == 0

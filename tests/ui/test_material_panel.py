@@ -15,7 +15,7 @@ def test_adding_choosing_and_removing_on_the_page(chat, tmp_path):
     def choose(box, name):
         page.get_by_role("tab", name="Sources").click()
         page.locator(f"{box} input").click()
-        page.get_by_role("option", name=name).click()
+        page.locator(box).get_by_role("option", name=name).click()
 
     def ask():
         page.get_by_role("tab", name="Chat").click()
