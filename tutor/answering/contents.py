@@ -6,6 +6,7 @@ from tutor.answering import reading
 from tutor.answering.overview import introduction, table_of_contents
 from tutor.answering.sections import find_document, find_section, section_after, section_around, spelt_out
 from tutor.answering.typos import mended
+from tutor.ingest.book import spaced
 from tutor.records import Passage, Reply
 from tutor.retrieval.index import Index
 from tutor.retrieval.query import Topic
@@ -65,7 +66,7 @@ _NICKNAMES = {
 
 def plain_words(message: str) -> str:
     """Lower case, without punctuation, politeness or typos in the words of commands."""
-    return _PADDING.sub("", re.sub(r"[\W_]+", " ", mended(message).lower()).strip())
+    return _PADDING.sub("", spaced(mended(message)))
 
 
 def about_contents(message: str, index: Index, topic: Topic | None, abilities: list[str]) -> Reply | None:

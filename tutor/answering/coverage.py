@@ -1,11 +1,11 @@
 """Decides whether the material answers a question at all."""
 
 import math
-import re
 
 import numpy as np
 
 from tutor.answering.evidence import Evidence
+from tutor.ingest.book import spaced
 from tutor.records import Gap
 from tutor.retrieval.index import Index
 from tutor.retrieval.scorers import Features
@@ -28,10 +28,12 @@ def _names_a_subject(search: Search, index: Index) -> bool:
     query, best = search.query, search.hits[0]
     if best.features.get("card's very words") == 1:
         return True
+    own_terms = set(terms(query.question))
+    if not own_terms or not own_terms <= set(terms(best.passage.heading)):
+        return False
     in_book = best.passage in index.book.passages
     only_named = in_book and any(gap.kind != "detail" and is_named(gap, query.question) for gap in index.book.gaps)
-    own_terms = set(terms(query.question))
-    return bool(own_terms) and own_terms <= set(terms(best.passage.heading)) and not only_named
+    return not only_named
 
 
 def coverage_features(search: Search, evidence: list[Evidence], index: Index) -> Features:
@@ -94,9 +96,5 @@ def _gap_lean(own_terms: list[str], index: Index) -> float:
 
 
 def is_named(gap: Gap, question: str) -> bool:
-    words = f" {_plain(question)} "
-    return any(f" {_plain(name)}{ending} " in words for name in gap.names for ending in ("", "s"))
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"[\W_]+", " ", text.lower()).strip()
+    words = f" {spaced(question)} "
+    return any(f" {spaced(name)}{ending} " in words for name in gap.names for ending in ("", "s"))

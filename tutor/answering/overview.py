@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from tutor.ingest.book import DOCUMENTS
+from tutor.ingest.book import DOCUMENTS, short_title
 from tutor.records import Reply
 from tutor.retrieval.index import Index
 
@@ -37,7 +37,7 @@ def table_of_contents(index: Index) -> Reply:
     for document, passages in groupby(index.book.passages, key=lambda passage: passage.document):
         lines += ["", f"**{document}**", ""]
         for top, below in groupby(list(passages)[1:], key=lambda passage: passage.headings[0]):
-            topics = dict.fromkeys(passage.heading.partition(" (")[0] for passage in below if passage.headings[1:])
+            topics = dict.fromkeys(short_title(passage.heading) for passage in below if passage.headings[1:])
             lines.append(f"- {top}" + (f": {'; '.join(topics)}" if topics else ""))
     if added := [document for document in index.documents if document not in DOCUMENTS]:
         lines += ["", "**Your own material**", "", *(f"- `{document}`" for document in added[:20])]

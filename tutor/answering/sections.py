@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from tutor.ingest.book import DOCUMENTS, bare
+from tutor.ingest.book import DOCUMENTS, bare, short_title
 from tutor.records import Passage
 from tutor.retrieval.index import Index
 
@@ -29,7 +29,7 @@ def _names(heading: str) -> set[str]:
     label, title = [], heading
     if numbered := re.match(r"(S\d+|Step \d+|Option [A-D])\b\W*(.*)", heading):
         label, title = [numbered[1]], numbered[2]
-    return {bare(name) for name in (heading, title, title.partition(" (")[0], *label)} - {""}
+    return {bare(name) for name in (heading, title, short_title(title), *label)} - {""}
 
 
 def find_document(name: str, index: Index) -> list[Passage]:

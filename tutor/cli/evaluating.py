@@ -85,8 +85,7 @@ def _questions(options: Namespace, models: "Models", folder: Path) -> Outcome:
         "grading": json.loads((EVAL / "grading.json").read_bytes()),
         "stock": StockStack().settings if options.full else None,
     }
-    figures = report["systems"][models.settings.answerer]["figures"]
-    judge_free = {name: figure["value"] for name, figure in figures.items() if isinstance(figure, dict)}
+    judge_free = _values(report["systems"][models.settings.answerer]["figures"])
     return write_report(report, folder), report["ragas"] | judge_free
 
 
@@ -109,7 +108,7 @@ def _added(options: Namespace, models: "Models", folder: Path) -> Outcome:
     if not tutor.searcher.index.has_added:
         raise TutorError("Nothing has been added yet. Add the material with `tutor add` first.")
     result = {name: final_figures(tutor, questions) for name, questions in sets.items()}
-    summary = {name: figure["value"] for name, figure in result["added"]["figures"].items() if isinstance(figure, dict)}
+    summary = _values(result["added"]["figures"])
     return _save(result | {"passages": len(tutor.searcher.index.passages)}, folder, "added"), summary
 
 
@@ -120,6 +119,10 @@ def _ragtruth(options: Namespace, models: "Models", folder: Path) -> Outcome:
     result = measure(rows[:SAMPLE], _metrics(options, models), models)
     summary = {f"balanced accuracy, {who}": result[who]["balanced_accuracy"]["value"] for who in ("judge", "verifier")}
     return _save(result, folder, f"agreement-{result['judge']['name']}"), summary
+
+
+def _values(figures: dict[str, Any]) -> dict[str, Any]:
+    return {name: figure["value"] for name, figure in figures.items() if isinstance(figure, dict)}
 
 
 def _save(result: dict[str, Any], folder: Path, name: str) -> Path:

@@ -39,6 +39,16 @@ def bare(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.lower())
 
 
+def spaced(text: str) -> str:
+    """Like `bare`, but with one space between words."""
+    return re.sub(r"[\W_]+", " ", text.lower()).strip()
+
+
+def short_title(heading: str) -> str:
+    """Without its aside in brackets."""
+    return heading.partition(" (")[0]
+
+
 def _passages(document: str) -> list[Passage]:
     text = (CORPUS / DOCUMENTS[document]).read_text(encoding="utf-8")
     return [

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from tutor.ingest.book import short_title
 from tutor.models.encoders import Embedder
 from tutor.records import Passage
 from tutor.retrieval.index import Index
@@ -42,7 +44,7 @@ class Topic:
 
     @classmethod
     def of(cls, passage: Passage) -> "Topic":
-        return cls(passage.heading.partition(" (")[0], passage)
+        return cls(short_title(passage.heading), passage)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Query:
     """Without the topic's words, which match all of its cards alike."""
     card_keywords: np.ndarray
 
-    @property
+    @cached_property
     def terms(self) -> list[str]:
         return list(dict.fromkeys(terms(self.text)))
 
