@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tutor.conversation import Conversation
+from tutor.config import Settings
+from tutor.conversation import Conversation, Tutor
 from tutor.errors import TutorError
 from tutor.ingest.book import load_book
 
@@ -120,3 +121,11 @@ def test_bad_messages_name_the_cause(tutor, message, cause):
 def test_whatever_is_asked_the_support_is_in_the_book(tutor, message):
     for source in tutor.ask(message).cited:
         assert all(quote in source.passage.heading + source.passage.text for quote in source.support)
+
+
+def test_a_file_added_from_python_is_answered_from(models, home, tmp_path):
+    notes = tmp_path / "notes.md"
+    notes.write_text("# Zorblax\n\nA zorblax layer keeps seven spare weights for every neuron.\n")
+    tutor = Tutor(Settings(), models=models)
+    assert [outcome.status for outcome in tutor.add(notes, tmp_path / "missing.md")] == ["failed", "added"]
+    assert "seven spare weights" in tutor.ask("what is a zorblax layer?").text

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tutor.answering.answerer import Answerer
 from tutor.answering.contents import about_contents
@@ -15,6 +16,8 @@ from tutor.capstone.project_skill import ProjectSkill
 from tutor.capstone.run_skill import RunSkill
 from tutor.config import MAX_MESSAGE_CHARACTERS, Settings, check_answerer
 from tutor.errors import TutorError
+from tutor.library.finding import find_files
+from tutor.library.store import Library
 from tutor.models.loader import Models
 from tutor.records import Event, Found, Reply, Report, silent
 from tutor.retrieval.live import LiveSearcher
@@ -22,6 +25,9 @@ from tutor.retrieval.query import Topic
 from tutor.retrieval.search import KEEP, Search, Searcher
 from tutor.study.skill import StudySkill
 from tutor.turns import Conversation, Skill, Turn
+
+if TYPE_CHECKING:
+    from tutor.library.adding import Outcome
 
 _REMEMBERED_MESSAGES = 4
 
@@ -54,6 +60,13 @@ class Tutor:
     def search(self, question: str, conversation: Conversation | None = None, top: int = KEEP) -> Search:
         question, conversation = checked(question), conversation or Conversation()
         return self.searcher.search(question, conversation.topic, top, conversation.source)
+
+    def add(self, *paths: str | Path) -> list["Outcome"]:
+        """Adds the learner's own files and folders, and says what became of each file."""
+        from tutor.library.adding import Outcome, add  # the file readers are slow to import
+
+        events = add(Library(self.settings.home), find_files(map(str, paths)), self.models.embedder)
+        return [event for event in events if isinstance(event, Outcome)]
 
     def resume(self, history: Iterable[str], source: str = "") -> Conversation:
         """A conversation that has been through these messages. They set the topic and nothing else."""
