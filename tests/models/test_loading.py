@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from threading import Event
@@ -6,6 +7,7 @@ from threading import Event
 import numpy as np
 from sentence_transformers import SentenceTransformer
 
+from tutor.models.copies import WEIGHTS
 from tutor.models.download import model_folder
 from tutor.models.encoders import Embedder, Reranker
 from tutor.records import silent
@@ -50,8 +52,8 @@ def test_the_converted_embedder_agrees_with_sentence_transformers(models):
 def test_a_damaged_or_half_made_conversion_is_redone(models, tmp_path):
     models.reranker()
     (made,) = models.settings.cache.glob("ms-marco-*")
-    (tmp_path / made.name).mkdir()
-    (tmp_path / made.name / "model.onnx").write_bytes(b"cut short")
+    shutil.copytree(made, tmp_path / made.name)
+    os.truncate(tmp_path / made.name / WEIGHTS, 1_000_000)
     (tmp_path / ".partial-killed").mkdir()
     related, unrelated = Reranker(tmp_path).score("what do cats eat?", ["Cats eat fish.", "Oslo is cold."])
     assert related > unrelated

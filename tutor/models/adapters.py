@@ -1,11 +1,13 @@
 """Where LoRA adapters are kept: the one that ships, and the learner's own."""
 
+import hashlib
 import json
 import shutil
 import uuid
 from pathlib import Path
 
 from tutor.config import CHAT_MODEL, Settings
+from tutor.errors import ModelError
 from tutor.storage import fingerprint, replacing
 
 SHIPPED = Path(__file__).parent / "adapter"
@@ -20,6 +22,15 @@ def current_adapter(settings: Settings) -> Path | None:
     if pointer.exists():
         return pointer.with_name(pointer.read_text(encoding="utf-8"))
     return SHIPPED if settings.model == CHAT_MODEL else None
+
+
+def adapter_digest(adapter: Path | None) -> str:
+    if adapter is None:
+        return ""
+    try:
+        return hashlib.sha256((adapter / _CONFIG).read_bytes() + (adapter / _WEIGHTS).read_bytes()).hexdigest()
+    except OSError as error:
+        raise ModelError(f"Cannot read the adapter's {error.filename}: {error.strerror}.") from error
 
 
 def install_adapter(trained: Path, card: str, settings: Settings) -> Path:

@@ -1,7 +1,5 @@
 """The embedder, the cross-encoder and the entailment model, run by ONNX Runtime."""
 
-import os
-import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -10,15 +8,11 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from tutor.config import EMBEDDER, RERANKER, VERIFIER, switch_off_telemetry
-from tutor.errors import ModelError
-from tutor.models.child import run_in_child
-from tutor.models.download import model_folder
+from tutor.config import EMBEDDER, RERANKER, VERIFIER
+from tutor.models.copies import CORES, Copy, open_session
 from tutor.records import Report, silent
-from tutor.storage import fingerprint, replacing
 
 MAX_TOKENS = 256
-_CONVERTER_VERSION = 1
 
 
 class Network:
@@ -28,20 +22,12 @@ class Network:
     """
 
     def __init__(self, folder: Path) -> None:
-        switch_off_telemetry()
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(
-            str(folder / "model.onnx"), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = open_session(folder, threads=1)
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+        self._cores = ThreadPoolExecutor(CORES)
 
     def run(self, inputs: Sequence[str] | Sequence[tuple[str, str]]) -> np.ndarray:
         return np.array(list(self._cores.map(self._run_one, inputs)), dtype=np.float32)
@@ -94,31 +80,4 @@ class Entailer:
 
 
 def _load(name: str, kind: str, cache: Path, report: Report) -> Network:
-    folder = cache / f"{name.rpartition('/')[2]}-{fingerprint(name, _CONVERTER_VERSION)}"
-    if network := _open(folder):
-        return network
-    from filelock import FileLock
-
-    source = model_folder(name, report)
-    report(f"Preparing {name} for this computer (first start only)")
-    cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache / "convert.lock"):
-        if network := _open(folder):  # another process made it while this one waited
-            return network
-        for leftover in [folder, *cache.glob(".partial-*")]:
-            shutil.rmtree(leftover, ignore_errors=True)
-        with replacing(folder) as scratch:
-            try:
-                run_in_child("tutor.models.convert", source, scratch, kind)
-            except ChildProcessError as error:
-                raise ModelError(
-                    f"Could not prepare {name} ({error}). Delete {source} to download it again."
-                ) from error
-    return Network(folder)
-
-
-def _open(folder: Path) -> Network | None:
-    try:
-        return Network(folder)
-    except Exception:  # missing or damaged: neither library raises a narrower type
-        return None
+    return Copy(name, "encoder", kind).open(Network, cache, report)

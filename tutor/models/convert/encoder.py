@@ -1,12 +1,7 @@
-"""Exports an encoder to ONNX. Runs as a child process, so that the chat itself never loads torch.
+"""Converts the embedder or a cross-encoder, to int8 if that leaves its results alone."""
 
-Quantising can ruin a model on one processor and not on another, so the int8 copy is kept only if it
-agrees with the original here.
-"""
-
-import logging
 import sys
-import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +10,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from tutor.models.convert.exporting import export, store
 from tutor.models.encoders import Network
 
 _PROBES = [
@@ -40,36 +36,32 @@ class _Exportable(torch.nn.Module):
         return self.original.model(input_ids=ids, token_type_ids=types).logits
 
 
-def convert(source: Path, target: Path, embeds: bool) -> None:
+def convert(target: Path, source: Path, embeds: bool) -> None:
     loader = SentenceTransformer if embeds else CrossEncoder
     original = loader(str(source), device="cpu", local_files_only=True, model_kwargs={"attn_implementation": "eager"})
-    target.mkdir()
     original.tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"))
-    full, model = target / "full.onnx", target / "model.onnx"
-    example = original.tokenizer(*_PROBES[0], return_tensors="pt", return_token_type_ids=True)
-    torch.onnx.export(
-        _Exportable(original, embeds).eval(),
-        (example["input_ids"], example["token_type_ids"]),
-        str(full),
-        input_names=["ids", "types"],
-        dynamic_axes={"ids": {1: "tokens"}, "types": {1: "tokens"}},
-        opset_version=17,
-        dynamo=False,
-    )
-    # Quantising the products saves time. Failing that, quantising the embedding table saves memory.
+    tokens = original.tokenizer(*_PROBES[0], return_tensors="pt", return_token_type_ids=True)
+    example = {"ids": tokens["input_ids"], "types": tokens["token_type_ids"]}
+    full = target.with_name("float32.onnx")
+    export(_Exportable(original, embeds), example, {name: {1: "tokens"} for name in example}, full)
+    for candidate in _versions(full):
+        store(candidate, target)
+        if _agrees(original, Network(target), embeds):
+            return
+    raise ValueError("the exported model disagrees with the original")
+
+
+def _versions(full: Path) -> Iterator[Path]:
+    """Quantising the products saves time. Failing that, quantising the embedding table saves space."""
+    quantised = full.with_name("int8.onnx")
     for operator in ("MatMul", "Gather"):
         # Seven-bit products (reduce_range) cannot overflow on processors without VNNI.
         seven_bits = operator == "MatMul"
         quantize_dynamic(
-            full, model, [operator], per_channel=True, reduce_range=seven_bits, weight_type=QuantType.QInt8
+            full, quantised, [operator], per_channel=True, reduce_range=seven_bits, weight_type=QuantType.QInt8
         )
-        if _agrees(original, Network(target), embeds):
-            break
-    else:
-        full.replace(model)
-        if not _agrees(original, Network(target), embeds):
-            raise ValueError("the exported model disagrees with the original")
-    full.unlink(missing_ok=True)
+        yield quantised
+    yield full
 
 
 def _agrees(original: Any, copy: Network, embeds: bool) -> bool:
@@ -82,6 +74,4 @@ def _agrees(original: Any, copy: Network, embeds: bool) -> bool:
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    logging.disable(logging.WARNING)
     convert(Path(sys.argv[1]), Path(sys.argv[2]), embeds=sys.argv[3] == "embedder")
