@@ -59,3 +59,14 @@ def test_an_unknown_or_ambiguous_source_is_named(own_tutor, add):
         own_tutor.ask("what is PCA?", source="lab.md")
     with pytest.raises(TutorError, match="no source called"):
         own_tutor.ask("what is PCA?", source="other.md")
+
+
+def test_no_word_of_a_removed_file_stays_on_disk(own_tutor, add, home):
+    def files_holding_it():
+        return [path.name for path in home.rglob("*") if path.is_file() and b"zorblax" in path.read_bytes()]
+
+    add("notes.md", "Secrets", "The zorblax is kept in the second drawer.")
+    own_tutor.load()
+    assert len(files_holding_it()) == 2  # the library, and its keyword index
+    Library(home).remove(["notes.md"])
+    assert not files_holding_it()

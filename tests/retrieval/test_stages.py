@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 
 from tutor.records import silent
 from tutor.retrieval.fusion import rrf
-from tutor.retrieval.keywords import Bm25, KeywordIndex
+from tutor.retrieval.keywords import Bm25, KeywordIndex, term_weights
 from tutor.retrieval.spelling import Speller
 from tutor.retrieval.terms import terms
 from tutor.retrieval.vectors import cached_vectors, nearest
+from tutor.retrieval.words import index_words
 
 documents = st.lists(st.sampled_from("abcdef"), min_size=1, max_size=8)
 
@@ -20,10 +21,20 @@ def test_rrf_gives_the_books_example():
 
 
 @given(st.lists(documents, min_size=1, max_size=6), documents)
-def test_sparse_scores_agree_with_rank_bm25(corpus, query):
-    scores = KeywordIndex(corpus).scores(query)
+def test_inverted_scores_agree_with_rank_bm25(corpus, query):
+    scores = KeywordIndex(term_weights(corpus)).scores(query)
     assert scores == pytest.approx(Bm25(corpus).get_scores(query))
     assert [score > 0 for score in scores] == [bool(set(query) & set(document)) for document in corpus]
+
+
+@given(st.lists(st.text(), max_size=5))
+def test_cached_words_equal_counted_ones(tmp_path_factory, texts):
+    folder = tmp_path_factory.mktemp("words")
+    index_words(texts, folder)
+    (cached, cached_uses), (counted, uses) = index_words(texts, folder), index_words(texts, None)
+    query = terms(" ".join(texts))
+    assert (cached.scores(query).tolist(), cached_uses) == (counted.scores(query).tolist(), uses)
+    assert all(term in cached for term in query)
 
 
 def test_identifiers_match_whole_and_by_part():

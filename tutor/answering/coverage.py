@@ -56,7 +56,7 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
         "terms found": float(np.log1p(len(in_passage.intersection(own_terms)))),
     }
     if cards := index.cards_of.get(best.passage):
-        similarity = index.gaps.similarity(query.vector)
+        similarity = query.gap_similarity
         closest = np.argsort(-similarity)[:_GAPS_CHECKED]
         gap_similarity = np.maximum(similarity[closest], _UNRELATED)  # being far from every gap too earns nothing
         named = max((similarity[row] for row in closest if is_named(index.book.gaps[row], query.question)), default=0)

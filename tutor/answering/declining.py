@@ -30,10 +30,11 @@ def _is_empty(passage: Passage) -> bool:
 def decline(search: Search, index: Index) -> Reply:
     gap = _matching_gap(search, index)
     mention = _mention(gap, index) if gap and gap.kind != "unanswered" else None
+    is_in_main_book = gap.kind == "main_book" if gap else bool(PAGE.search(search.query.question))
     parts = [_reason(gap, search.query.question)]
     if index.has_added:
         parts[0] += " I found no answer in your own material either."
-    elif "main book" in parts[0]:
+    elif is_in_main_book:
         parts[0] += " If you own it, add it under Sources, or with `tutor add`."
     if mention:
         parts.append(f"The text says only:\n\n> {mention[1]}")
@@ -77,7 +78,7 @@ def _reason(gap: Gap | None, question: str) -> str:
 def _matching_gap(search: Search, index: Index) -> Gap | None:
     if not index.book.gaps:
         return None
-    similarity = index.gaps.similarity(search.query.vector)
+    similarity = search.query.gap_similarity
     if _is_empty(best := search.hits[0].passage):
         return next((gap for gap in index.book.gaps if gap.kind == "empty" and gap.section == best.heading), None)
     if page := PAGE.search(search.query.question):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,6 +28,8 @@ _PASSAGES = "SELECT path, position, headings, text, page, vector, checksum FROM 
 class Library:
     def __init__(self, home: Path) -> None:
         self.file = home / "library.sqlite"
+        self.index_folder = home / "indexes" / "library"
+        """For caches made from the library's text. They go with each change, so no removed word lingers there."""
 
     def revision(self) -> str:
         """Changes whenever any process adds or removes a file. Empty if none ever did."""
@@ -86,6 +89,7 @@ class Library:
             _delete(database, path)
             database.execute("INSERT INTO files VALUES (?, ?, ?, ?)", [key, digest, len(rows), pages])
             database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        shutil.rmtree(self.index_folder, ignore_errors=True)
 
     def remove(self, names: Sequence[str]) -> list[Document]:
         """Removes all that the names stand for, or nothing if one is unknown or ambiguous."""
@@ -94,6 +98,7 @@ class Library:
         with writing(self.file) as database:
             for path in paths:
                 _delete(database, path)
+        shutil.rmtree(self.index_folder, ignore_errors=True)
         return [documents[path] for path in paths]
 
     def _mend(self, rows: list[tuple[object, ...]]) -> None:

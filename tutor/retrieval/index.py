@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from tutor.errors import TutorError
 from tutor.ingest.book import Book, bare
 from tutor.records import Card, Gap, Passage
-from tutor.retrieval.keywords import KeywordIndex
 from tutor.retrieval.question_bank import QuestionBank, phrasings
 from tutor.retrieval.spelling import Speller
-from tutor.retrieval.terms import terms
+from tutor.retrieval.words import index_words
 
 
 def book_texts(book: Book) -> list[str]:
@@ -30,18 +30,19 @@ class Index:
         use_cards: bool = True,
         added: Sequence[Passage] = (),
         added_vectors: np.ndarray | None = None,
+        cache: Path | None = None,
     ) -> None:
         self.book = book
         self.passages = [*book.passages, *added]
         ends = np.cumsum([len(book.passages), sum(len(phrasings(card)) for card in book.cards)])
         own_vectors, card_vectors, gap_vectors = np.split(book_vectors, ends)
         self.vectors = own_vectors if added_vectors is None else np.vstack([own_vectors, added_vectors])
-        self.keywords = KeywordIndex([terms(passage.searchable) for passage in self.passages])
+        self.keywords, word_counts = index_words([passage.searchable for passage in self.passages], cache)
         self.cards = QuestionBank(book.cards, card_vectors)
         self.gaps = QuestionBank(book.gaps, gap_vectors)
         self.cards_of = {passage: _cards_of(passage, book.cards) for passage in book.passages if use_cards}
         asks = book_texts(book)[len(book.passages) :] if use_cards else []
-        self.speller = Speller([*(passage.searchable for passage in self.passages), *asks])
+        self.speller = Speller(asks, word_counts)
         self.documents: dict[str, list[int]] = defaultdict(list)
         for row, passage in enumerate(self.passages):
             self.documents[passage.document].append(row)

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from rank_bm25 import BM25Okapi
-from scipy.sparse import csr_array
+
+from tutor.retrieval.cache import Arrays, pack, unpack
 
 
 def idf(holding: int, total: int) -> float:
@@ -19,31 +21,48 @@ class Bm25(BM25Okapi):
         self.idf = {term: idf(count, self.corpus_size) for term, count in passages_holding.items()}
 
 
-class KeywordIndex:
-    """rank-bm25's term weights in a sparse matrix, so that a query reads only its own terms' rows."""
+def term_weights(documents: Sequence[list[str]]) -> Arrays:
+    """An inverted index of rank-bm25's weights: term by term, the documents that hold it and its weight in each."""
+    bm25 = Bm25(documents or [[]])  # it cannot take an empty corpus
+    numbers = {term: number for number, term in enumerate(bm25.idf)}
+    idfs = np.array(list(bm25.idf.values()))
+    # These have one entry for each term of each document.
+    term = np.array([numbers[term] for counts in bm25.doc_freqs for term in counts], dtype=int)
+    document = np.repeat(np.arange(bm25.corpus_size, dtype=np.int32), [len(counts) for counts in bm25.doc_freqs])
+    count = np.array([count for counts in bm25.doc_freqs for count in counts.values()], dtype=float)
+    length = np.array(bm25.doc_len)[document] / (bm25.avgdl or 1)
+    weight = idfs[term] * (count * (bm25.k1 + 1) / (count + bm25.k1 * (1 - bm25.b + bm25.b * length)))
+    by_term = np.argsort(term, kind="stable")
+    return {
+        "size": np.array(len(documents)),
+        "terms": pack(list(numbers)),
+        "starts": np.searchsorted(term[by_term], np.arange(len(numbers) + 1)),
+        "documents": document[by_term],
+        "weights": weight[by_term],
+    }
 
-    def __init__(self, documents: Sequence[list[str]]) -> None:
-        bm25 = Bm25(documents or [[]])  # it cannot take an empty corpus
-        self.size = len(documents)
-        self._rows = {term: row for row, term in enumerate(bm25.idf)}
-        self._idf: dict[str, float] = bm25.idf
-        rows = np.array([self._rows[term] for counts in bm25.doc_freqs for term in counts], dtype=int)
-        columns = np.repeat(np.arange(bm25.corpus_size), [len(counts) for counts in bm25.doc_freqs])
-        count = np.array([count for counts in bm25.doc_freqs for count in counts.values()], dtype=float)
-        length = np.array(bm25.doc_len)[columns] / (bm25.avgdl or 1)
-        saturated = count * (bm25.k1 + 1) / (count + bm25.k1 * (1 - bm25.b + bm25.b * length))
-        weights = np.array(list(bm25.idf.values()))[rows] * saturated
-        self._weights = csr_array((weights, (rows, columns)), shape=(len(self._rows), self.size))
+
+class KeywordIndex:
+    """Reads only the query's own terms, where rank-bm25 would visit every document."""
+
+    def __init__(self, weights: Arrays) -> None:
+        self.size = int(weights["size"])
+        self._spans = dict(zip(unpack(weights["terms"]), pairwise(weights["starts"].tolist()), strict=True))
+        self._documents, self._weights = weights["documents"], weights["weights"]
 
     def __contains__(self, term: str) -> bool:
-        return term in self._rows
+        return term in self._spans
 
     def scores(self, query: Iterable[str]) -> np.ndarray:
-        return self._weights[[self._rows[term] for term in query if term in self._rows]].sum(axis=0)
+        scores = np.zeros(self.size)
+        for start, end in filter(None, map(self._spans.get, query)):
+            scores[self._documents[start:end]] += self._weights[start:end]
+        return scores
 
     def rarity(self, term: str) -> float:
         """From near 0 for a term in every passage to 1 for a term in none."""
-        return self._idf.get(term, idf(0, self.size)) / idf(0, self.size)
+        start, end = self._spans.get(term, (0, 0))
+        return idf(end - start, self.size) / idf(0, self.size)
 
     def share_found(self, query: Iterable[str], among: set[str]) -> float:
         """How much of the query is `among` those terms, with rare terms counting for more."""

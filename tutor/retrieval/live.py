@@ -31,5 +31,6 @@ class LiveSearcher:
         embedder = models.embedder()
         vectors = cached_vectors(book_texts(book), embedder, self._settings.home / "indexes", models.report)
         added, added_vectors = self._library.entries(embedder) if has_library else ([], None)
-        index = Index(book, vectors, self._settings.use_cards, added, added_vectors)
+        cache = self._library.index_folder if added else None
+        index = Index(book, vectors, self._settings.use_cards, added, added_vectors, cache)
         return Searcher(index, embedder, models.reranker(), Scorers())

@@ -60,6 +60,7 @@ class Query:
     own_card_similarity: np.ndarray
     """Without the topic's words, which match all of its cards alike."""
     card_keywords: np.ndarray
+    gap_similarity: np.ndarray
 
     @cached_property
     def terms(self) -> list[str]:
@@ -111,7 +112,10 @@ class QueryReader:
         vector = self._embedder.embed([_PLEASE_EXPLAIN.sub("what is ", text)])[0]
         cards = self._index.cards
         similarity = cards.similarity(vector)
-        return Query(question, topic, text, vector, similarity, similarity, cards.keywords.scores(set(terms(text))))
+        keywords = cards.keywords.scores(sorted(set(terms(text))))
+        return Query(
+            question, topic, text, vector, similarity, similarity, keywords, self._index.gaps.similarity(vector)
+        )
 
     def follow_up_features(self, alone: Query, topic: Topic) -> Features:
         index, keywords = self._index, self._index.keywords

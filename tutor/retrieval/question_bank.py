@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from tutor.records import Card, Gap
-from tutor.retrieval.keywords import KeywordIndex
+from tutor.retrieval.keywords import KeywordIndex, term_weights
 from tutor.retrieval.terms import terms
 from tutor.retrieval.vectors import cosines
 
@@ -23,7 +23,7 @@ class QuestionBank:
         self._asks = [[set(ask) for ask in own] for own in asks]
         self.terms = [list(chain.from_iterable(own)) for own in asks]
         self.term_counts = Counter(chain.from_iterable(self.terms))
-        self.keywords = KeywordIndex(self.terms)
+        self.keywords = KeywordIndex(term_weights(self.terms))
         self._vectors = vectors
         self._starts = np.cumsum([0, *map(len, asks)])[:-1]
         centres = np.add.reduceat(vectors, self._starts)

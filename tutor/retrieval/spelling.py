@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import chain
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -14,9 +15,13 @@ from tutor.retrieval.terms import STOP_WORDS
 _PLAIN_WORD = re.compile(r"(?<![\w.`])[A-Za-z][a-z]{2,}(?![\w(`'’])")
 
 
+def count_words(texts: Iterable[str]) -> Counter[str]:
+    return Counter(chain.from_iterable(re.findall(r"[a-z]{2,}", text.lower()) for text in texts))
+
+
 class Speller:
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._counts = Counter(re.findall(r"[a-z]{2,}", "\n".join(texts).lower()))
+    def __init__(self, texts: Iterable[str], already_counted: Mapping[str, int] | None = None) -> None:
+        self._counts = Counter(already_counted) + count_words(texts)
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         for word in self._counts:
             self._by_initial[word[0]].append(word)

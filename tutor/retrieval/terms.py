@@ -6,6 +6,9 @@ from functools import lru_cache
 
 import Stemmer
 
+TERMS_VERSION = 1
+"""Raise it when `terms` changes, so that cached keyword indexes are built afresh."""
+
 _FUNCTION_WORDS = """
 a about all also am an and any anything are as at be because been being but by can could d did didn do does
 doesn doing don for from get got had has have he her here hey him his how i if im in into is isn it its just

@@ -1,18 +1,15 @@
 """Vector search, and the cache of embedded texts."""
 
 import sys
-import zipfile
-import zlib
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from tutor.config import INDEXES
 from tutor.models.encoders import Embedder
 from tutor.records import Report
-from tutor.storage import fingerprint, replacing
+from tutor.retrieval.cache import Arrays, cached_arrays
+from tutor.storage import fingerprint
 
 
 def index_name(texts: Sequence[str]) -> str:
@@ -20,17 +17,11 @@ def index_name(texts: Sequence[str]) -> str:
 
 
 def cached_vectors(texts: Sequence[str], embedder: Embedder, folder: Path, report: Report) -> np.ndarray:
-    """The shipped index if it matches the texts, else the one in `folder`, which is rebuilt if damaged."""
-    name = index_name(texts)
-    for path in (INDEXES / name, folder / name):
-        damaged = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error)
-        with suppress(*damaged), path.open("rb") as file:
-            return np.load(file)["vectors"].astype(np.float32)
-    report("Indexing the book")
-    vectors = embedder.embed(texts).astype(np.float16)
-    with suppress(OSError), replacing(folder / name) as scratch:  # it is only a cache
-        np.savez(scratch, vectors=vectors)
-    return vectors.astype(np.float32)
+    def embed() -> Arrays:
+        report("Indexing the book")
+        return {"vectors": embedder.embed(texts).astype(np.float16)}
+
+    return cached_arrays(index_name(texts), folder, embed)["vectors"].astype(np.float32)
 
 
 def cosines(vectors: np.ndarray, query: np.ndarray) -> np.ndarray:

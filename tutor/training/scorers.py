@@ -160,10 +160,8 @@ def build_index(models: Models) -> None:
 if __name__ == "__main__":
     shared = Models(Settings(), print)
     build_index(shared)
-    for encoder in (
-        shared.embedder(),
-        shared.reranker(),
-    ):  # each stage of the fit repeats the searches before it
+    # Each stage of the fit repeats the searches before it.
+    for encoder in (shared.embedder(), shared.reranker()):
         encoder.network.remember()
     weights = Scorers().weights | fit_scorers(shared, Path(sys.argv[1]) if sys.argv[1:] else None).weights
     WEIGHTS_FILE.write_text(json.dumps(weights, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
