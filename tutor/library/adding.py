@@ -17,7 +17,7 @@ from tutor.library.store import Library
 from tutor.models.encoders import Embedder
 from tutor.records import Passage, Status
 
-READERS_VERSION = 1
+READERS_VERSION = 2
 """Raise it when the readers improve, so that adding an unchanged file reads it afresh."""
 UPLOADS = Path("uploads")
 _BATCH = 32

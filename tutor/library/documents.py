@@ -17,12 +17,12 @@ class Document:
     digest: str
     passages: int
     pages: int | None = None
+    """The highest page number that has text."""
     built_in: bool = False
 
     @property
     def size(self) -> str:
-        counts = {"passage": self.passages, "page": self.pages}
-        return ", ".join(f"{count:,} {unit}{'s' * (count > 1)}" for unit, count in counts.items() if count)
+        return counted_passages(self.passages) + (f", to p. {self.pages}" if self.pages else "")
 
     @property
     def origin(self) -> str:
@@ -36,6 +36,10 @@ class Document:
             "pages": self.pages,
             "built_in": self.built_in,
         }
+
+
+def counted_passages(count: int) -> str:
+    return "1 passage" if count == 1 else f"{count:,} passages"
 
 
 def built_in_documents() -> list[Document]:

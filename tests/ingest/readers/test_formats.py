@@ -7,7 +7,7 @@ import pytest
 from documents import SENTENCE, archive, epub, passages_of, pdf, saved, text_of
 
 from tutor.errors import TutorError
-from tutor.ingest.readers import common
+from tutor.ingest.readers import opening
 
 CODE = "def step(w):\n    return w"
 TABLE = "| Method | Rate |\n|---|---|\n| SGD | 0.1 |"
@@ -87,8 +87,33 @@ def test_text_as_people_save_it_reads_like_clean_text(name):
     text = FILES[name]()
     variants = [text.replace("\n", "\r\n"), text.replace("\n", "\r"), unicodedata.normalize("NFD", text)]
     variants += [text.replace(SENTENCE, f"\x1b[32m{SENTENCE}\x1b[0m"), text.replace("\n\n", " \n \n")]
-    for data in [*variants, *(text.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252"))]:
+    for data in [*variants, *(text.encode(encoding) for encoding in ("utf-8-sig", "utf-16"))]:
         assert passages_of(name, data) == passages_of(name, text)
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "a.html", "a.ipynb"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Café", "cp1252"),
+        ("Градиент", "cp1251"),
+        ("勾配降下法", "shift_jis"),
+        ("勾配降下法", "iso2022_jp"),
+        ("梯度下降", "gbk"),
+        ("Café", "utf-16-le"),
+        ("Café", "utf-32"),
+    ],
+)
+def test_an_encoding_is_never_guessed(name, text, encoding):
+    with pytest.raises(TutorError, match=r"another encoding.*Save it as UTF-8"):
+        passages_of(name, f"Notes\n{text}".encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding"), [("windows-1251", "cp1251"), ("Shift_JIS", "cp932"), ("utf-16", "utf-8")]
+)
+def test_html_may_declare_its_encoding(declared, encoding):
+    assert text_of("a.html", f'<meta charset="{declared}"><p>Градиент</p>'.encode(encoding)) == "Градиент"
 
 
 def test_markup_for_site_generators_goes_and_code_is_left_alone():
@@ -134,6 +159,6 @@ def test_the_cause_is_named(name, data, cause):
 
 @pytest.mark.parametrize("limit", ["MAX_CHARACTERS", "MAX_UNPACKED_MEGABYTES", "MAX_MARKUP_MEGABYTES"])
 def test_each_limit_is_kept(limit, monkeypatch):
-    monkeypatch.setattr(common, limit, 0)
+    monkeypatch.setattr(opening, limit, 0)
     with pytest.raises(TutorError, match="the limit is 0"):
         passages_of("a.epub", epub(BODY))

@@ -69,6 +69,23 @@ def test_headers_and_page_numbers_go_and_headings_carry_across_pages():
     ]
 
 
+@pytest.mark.parametrize(
+    ("labels", "cited"),
+    [
+        ({0: ("ROMAN_LOWER", 1), 1: ("ARABIC", 287)}, [None, 287, 288]),
+        ({0: ("ARABIC", 1, "A-")}, [1, 2, 3]),
+    ],
+    ids=["front matter and a chapter", "no whole numbers"],
+)
+def test_a_page_is_cited_by_its_printed_number(labels, cited):
+    def label(canvas):
+        for index, style in labels.items():
+            canvas.addPageLabel(index, *style)
+
+    data = pdf([label, (72, 200, "A preface.")], [(72, 200, "Momentum smooths.")], [(72, 200, "Adam scales.")])
+    assert [passage.page for passage in passages_of("a.pdf", data)] == cited
+
+
 def test_text_that_starts_each_page_alike_is_not_taken_for_a_header():
     pages = [[(72, 72, f"Chapter {n}", "Helvetica", 18), (72, 100, f"Fact {n} is that it works.")] for n in (1, 2, 3)]
     found = [(one.section, one.text) for one in passages_of("a.pdf", pdf(*pages))]

@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from tutor.errors import TutorError
-from tutor.ingest.readers.common import Reading, check_markup, decode, open_archive
-from tutor.ingest.readers.web import html_blocks
+from tutor.ingest.readers import web
+from tutor.ingest.readers.content import Reading
+from tutor.ingest.readers.opening import check_markup, open_archive
 
 _ENCRYPTION = "META-INF/encryption.xml"
 
@@ -21,7 +22,7 @@ def read(data: bytes) -> Reading:
             locked = {unquote(item.attrib["URI"]) for item in _elements(book, _ENCRYPTION, "CipherReference")}
             if locked.intersection(chapters):
                 raise TutorError("it is encrypted (DRM), so only its seller's app can read it")
-        return Reading([block for name in chapters for block in html_blocks(decode(book.read(name), is_html=True))])
+        return Reading([block for name in chapters for block in web.read(book.read(name)).blocks])
 
 
 def _chapters(book: ZipFile) -> Iterator[str]:

@@ -7,7 +7,8 @@ from importlib import import_module
 from pathlib import PurePath
 
 from tutor.errors import TutorError
-from tutor.ingest.readers.common import Reading, check_length
+from tutor.ingest.readers.content import Reading
+from tutor.ingest.readers.opening import check_length
 
 READERS = {
     ".pdf": "pdf.document",

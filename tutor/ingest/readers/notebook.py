@@ -6,8 +6,9 @@ from typing import Any
 
 from tutor.errors import TutorError
 from tutor.ingest.blocks import Block
-from tutor.ingest.readers.common import Reading, decode
+from tutor.ingest.readers.content import Reading
 from tutor.ingest.readers.markdown import tidy_blocks
+from tutor.ingest.readers.opening import decode
 
 _MAX_OUTPUT_CHARACTERS = 600
 

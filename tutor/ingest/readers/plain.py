@@ -3,9 +3,12 @@
 import re
 
 from tutor.ingest.blocks import parse_blocks
-from tutor.ingest.readers.common import Reading, check_length, decode, listing
+from tutor.ingest.readers.content import Reading, listing
+from tutor.ingest.readers.opening import check_length, decode
 
+# Code, such as "def f():" and an indented line, but not a lead-in and an indented list.
 _OPENS_INDENTED_LINES = re.compile(r"[:{(\[,]\n[ \t]+(?![-*+•] |\d+[.)] )\S")
+# Prose whose first line is indented: a capital, then five plain words.
 _INDENTED_SENTENCE = re.compile(r"[ \t]+[A-Z“\"][a-z’']*,?( [\w’'-]+,?){4}")
 
 

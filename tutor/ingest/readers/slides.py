@@ -10,7 +10,8 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
 from tutor.ingest.blocks import Block
-from tutor.ingest.readers.common import MONOSPACED, Reading, listing, literal, open_archive, table
+from tutor.ingest.readers.content import MONOSPACED, Reading, listing, literal, table
+from tutor.ingest.readers.opening import open_archive
 
 _FOOTERS = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.SLIDE_NUMBER)
 

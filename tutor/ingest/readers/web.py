@@ -5,19 +5,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
+from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
 from tutor.ingest.blocks import Block, fenced, parse_blocks
-from tutor.ingest.readers.common import Reading, check_markup, decode, listing, literal
+from tutor.ingest.readers.content import ORDINAL_ENDINGS, Reading, listing, literal
+from tutor.ingest.readers.opening import check_markup, decode
 
 _NOT_SHOWN = ("title", "script", "style", "noscript", "template", "nav", "footer", "svg", "button", "select", "img")
 _MAX_NUMBERED = 2000
-_MARGINS = ("navigation", "banner", "contentinfo", "doc-toc", "doc-pagebreak")
+_FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "doc-toc", "doc-pagebreak")
 
 
 def read(data: bytes) -> Reading:
     check_markup(len(data))
-    return Reading(list(html_blocks(decode(data, is_html=True))))
+    declared = EncodingDetector.find_declared_encoding(data, is_html=True) or "utf-8"
+    # As in a browser: a declaration that could be read as ASCII cannot be in UTF-16, whatever it says.
+    return Reading(list(html_blocks(decode(data, declared.replace("utf-16", "utf-8")))))
 
 
 def html_blocks(html: str) -> Iterator[Block]:
@@ -36,10 +40,12 @@ def html_blocks(html: str) -> Iterator[Block]:
 
 
 def _is_furniture(element: Tag) -> bool:
-    return element.name in _NOT_SHOWN or element.has_attr("hidden") or element.get("role") in _MARGINS
+    return element.name in _NOT_SHOWN or element.has_attr("hidden") or element.get("role") in _FURNITURE_ROLES
 
 
 class _Converter(MarkdownConverter):
+    """markdownify calls `convert_TAG` for each element, with the text made from its children."""
+
     def convert_a(self, el: Tag, text: str, parent_tags: Any) -> str:
         is_permalink = text.strip() in ("¶", "#", "§", "↩", "↑") and "pre" not in parent_tags
         return "" if is_permalink else text
@@ -62,7 +68,9 @@ class _Converter(MarkdownConverter):
     def convert_sup(self, el: Tag, text: str, parent_tags: Any) -> str:
         """Without the mark, 10<sup>3</sup> would read as 103."""
         is_footnote = el.find("a") or "a" in parent_tags
-        return "" if is_footnote else text if text in ("", "st", "nd", "rd", "th") else f"^{text}"
+        if is_footnote or not text:
+            return ""
+        return text if text in ORDINAL_ENDINGS else f"^{text}"
 
     def convert_math(self, el: Tag, text: str, parent_tags: Any) -> str:
         source = el.find("annotation", encoding="application/x-tex")

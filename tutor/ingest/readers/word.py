@@ -6,7 +6,8 @@ from typing import Any
 import mammoth
 from mammoth import documents, transforms
 
-from tutor.ingest.readers.common import MONOSPACED, Reading, open_archive
+from tutor.ingest.readers.content import MONOSPACED, Reading
+from tutor.ingest.readers.opening import open_archive
 from tutor.ingest.readers.web import html_blocks
 
 _LISTING_STYLES = ("source code", "code", "html preformatted", "preformatted text", "macro")

@@ -3,26 +3,31 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import pairwise
+from dataclasses import replace
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from tutor.errors import TutorError
 from tutor.ingest.blocks import Block
-from tutor.ingest.readers.common import ENCRYPTED, Reading, check_length
+from tutor.ingest.readers.content import Reading
+from tutor.ingest.readers.opening import ENCRYPTED, check_length
 from tutor.ingest.readers.pdf.flow import flow
 from tutor.ingest.readers.pdf.headings import Outline, title_key, with_headings
 from tutor.ingest.readers.pdf.hyphens import Joiner
+from tutor.ingest.readers.pdf.layout import Layout, layout_of
 from tutor.ingest.readers.pdf.letters import Font
-from tutor.ingest.readers.pdf.lines import Line, commonest, in_reading_order, page_lines
+from tutor.ingest.readers.pdf.lines import Line, in_reading_order, page_lines
 from tutor.ingest.readers.pdf.listings import without_line_numbers
 from tutor.ingest.readers.pdf.margins import without_margins
 from tutor.ingest.readers.pdf.tables import with_tables
 from tutor.ingest.readers.pdf.words import page_words
 
 MAX_PAGES = 5000
+_FEW_LINES = 5
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,6}")
 _NO_TEXT = "it has no text layer: its pages are scans or pictures. Run it through OCR, and add the result"
+_CHAPTER_NUMBER = re.compile(r"\d+|[A-Z]|(Part )?[IVX]+")
 _CONTENTS = re.compile(r"(table of |brief )?contents|index|list of (figures|tables)", re.IGNORECASE)
 _PAGE_REFERENCE = re.compile(r"\b(\d+|[ivx]+)[ |]*$")
 
@@ -30,19 +35,23 @@ _PAGE_REFERENCE = re.compile(r"\b(\d+|[ivx]+)[ |]*$")
 def read(data: bytes) -> Reading:
     with closing(_open(data)) as pdf:
         pages, pictured = _pages(pdf)
-        outline = _outline(pdf)
+        outline, printed = _outline(pdf), _printed_numbers(pdf)
     lines = [line for page in pages for line in page]
     if lines:
-        body = _ordinary_line(lines)
-        pages = [_without_ornaments(page, body) for page in without_margins(pages, body.size)]
+        layout = layout_of(lines)
+        pages = [_without_ornaments(page, layout) for page in without_margins(pages, layout.size)]
     scanned = [number for number in pictured if not pages[number - 1]]
     if not any(pages):
         raise TutorError(_NO_TEXT if scanned else "it has no text layer: its pages are blank, or only drawn")
     ordered = (list(without_line_numbers(in_reading_order(page))) for page in pages)
-    items = with_headings([item for page in ordered for item in with_tables(page)], body, outline)
-    blocks = flow(items, Joiner(line.text for line in lines), _leading(lines, body), _left_margins(lines))
-    remark = f"no text layer on {len(scanned)} of {len(pages)} pages, such as page {scanned[0]}" if scanned else ""
-    return Reading(list(_without_contents(sorted(blocks, key=lambda block: block.page or 0))), remark)
+    items = with_headings([item for page in ordered for item in with_tables(page)], layout, outline)
+    blocks = sorted(flow(items, Joiner(line.text for line in lines), layout), key=lambda block: block.page or 0)
+    numbered = [replace(block, page=block.page and printed[block.page - 1]) for block in _without_contents(blocks)]
+    if not scanned:
+        return Reading(numbered)
+    return Reading(
+        numbered, f"no text layer on {len(scanned)} of {len(pages)} pages, such as page {scanned[0]} of the file"
+    )
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -65,7 +74,7 @@ def _pages(pdf: pdfium.PdfDocument) -> tuple[list[list[Line]], list[int]]:
             words = page_words(page, fonts)
             check_length(characters := characters + sum(len(word.text) for word in words))
             pages.append(page_lines(words, number))
-            if len(pages[-1]) < 5 and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
+            if len(pages[-1]) < _FEW_LINES and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
                 pictured.append(number)
     return pages, pictured
 
@@ -75,35 +84,22 @@ def _outline(pdf: pdfium.PdfDocument) -> Outline:
     return {((place.get_index() or 0) + 1, title_key(mark.get_title())): mark.level for mark, place in places if place}
 
 
-def _ordinary_line(lines: list[Line]) -> Line:
-    prose = [line for line in lines if not line.is_code] or lines
-    usual = commonest(((line.size, line.words[0].depth), len(line.text)) for line in prose)
-    return next(line for line in prose if (line.size, line.words[0].depth) == usual)
+def _printed_numbers(pdf: pdfium.PdfDocument) -> list[int | None]:
+    """Each page's label, which is the number printed on it. A page labelled "iv" or "A-1" gets none, as its
+    position would be taken for another page's number. A file that labels few pages with numbers gives positions."""
+    labels = [pdf.get_page_label(index).strip() for index in range(len(pdf))]
+    numbers = [int(label) if _WHOLE_NUMBER.fullmatch(label) else None for label in labels]
+    return numbers if numbers.count(None) <= len(numbers) / 2 else list(range(1, len(pdf) + 1))
 
 
-def _leading(lines: list[Line], body: Line) -> float:
-    drops = [
-        (round((line.y - above.y) / body.size, 1), 1)
-        for above, line in pairwise(lines)
-        if line.size == above.size == body.size and 0.9 < (line.y - above.y) / body.size < 2.5
-    ]
-    return commonest(drops or [(1.2, 1)])
-
-
-def _left_margins(lines: list[Line]) -> list[float]:
-    sides = ([line for line in lines if line.page % 2 == side and not line.is_code] for side in (0, 1))
-    even, odd = ([(round(line.left), len(line.text)) for line in side] for side in sides)
-    return [commonest(even), commonest(odd)] if even and odd else [0, 0]
-
-
-def _without_ornaments(lines: list[Line], body: Line) -> list[Line]:
+def _without_ornaments(lines: list[Line], body: Layout) -> list[Line]:
     """A drawing's scattered labels say nothing without the drawing, nor does a chapter's outsize number."""
-    return [
-        line
-        for line in lines
-        if (line.words[0].depth <= body.words[0].depth or len(re.findall(r"[^\W\d]{2,}", line.text)) > 2)
-        and not (line.size > 1.5 * body.size and re.fullmatch(r"\d+|[A-Z]|(Part )?[IVX]+", line.text))
-    ]
+
+    def is_ornament(line: Line) -> bool:
+        is_label = line.depth > body.depth and len(re.findall(r"[^\W\d]{2,}", line.text)) <= 2
+        return is_label or (line.size > 1.5 * body.size and bool(_CHAPTER_NUMBER.fullmatch(line.text)))
+
+    return [line for line in lines if not is_ornament(line)]
 
 
 def _without_contents(blocks: list[Block]) -> Iterator[Block]:

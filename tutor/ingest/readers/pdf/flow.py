@@ -6,17 +6,23 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from tutor.ingest.blocks import Block
-from tutor.ingest.readers.common import literal, table
+from tutor.ingest.readers.content import literal, table
 from tutor.ingest.readers.pdf.headings import CAPTION
 from tutor.ingest.readers.pdf.hyphens import Joiner
+from tutor.ingest.readers.pdf.layout import Layout
 from tutor.ingest.readers.pdf.lines import Line
 from tutor.ingest.readers.pdf.listings import listings
 from tutor.ingest.readers.pdf.tables import Table
 
 _ENDS_SENTENCE = re.compile(r"[.?!:][)\]”\"’]*$")
+# The end of a sentence in mid-line, but not "et al." or "e.g.".
 _END_INSIDE = re.compile(r"(?<!\bal)(?<!\.\w)[.?!][)”]? (?=[A-Z`(])")
 _BEFORE_A_REFERENCE = ("in", "of", "see", "See", "and", "to", "from")
+"""After one of these, "Table 2." goes on with a sentence and is no caption."""
 _LOOK_BACK = 12
+_LISTING_GAP = 3.2
+"""In lines: a listing goes on past two blank ones."""
+_PARAGRAPH_GAP = 1.22
 
 
 @dataclass
@@ -27,8 +33,18 @@ class Run:
     lines: list[Line] = field(default_factory=list)
 
 
-def flow(items: list[Line | Table | Block], joiner: Joiner, leading: float, margins: list[float]) -> Iterator[Block]:
-    """`leading` is the usual drop from line to line, in font sizes. `margins` are those of even and odd pages."""
+def flow(items: list[Line | Table | Block], joiner: Joiner, layout: Layout) -> Iterator[Block]:
+    for part in _in_runs(items, layout.leading):
+        if isinstance(part, Run):
+            yield from listings(part.lines, layout.margins) if part.is_code else _paragraphs(part.lines, joiner)
+        elif isinstance(part, Table):
+            rows = [[joiner.join(line.marked_text for line in cell) for cell in row] for row in part.rows]
+            yield table(rows if part.has_header else [[""] * len(rows[0]), *rows], part.page)
+        else:
+            yield part
+
+
+def _in_runs(items: list[Line | Table | Block], leading: float) -> list[Run | Table | Block]:
     parts: list[Run | Table | Block] = []
     run = None
     for item, following in zip(items, [*items[1:], None], strict=False):
@@ -37,23 +53,18 @@ def flow(items: list[Line | Table | Block], joiner: Joiner, leading: float, marg
             run = None
             continue
         if not (run and _continues(run, item, following, leading)):
-            run = _interrupted(parts, item, following) or Run(item.is_code)
-            parts += [] if run.lines else [run]
+            run = _interrupted(parts, item, following)
+        if not run:
+            run = Run(item.is_code)
+            parts.append(run)
         run.lines.append(item)
-    for part in parts:
-        if isinstance(part, Run):
-            yield from listings(part.lines, margins) if part.is_code else _paragraphs(part.lines, joiner)
-        elif isinstance(part, Table):
-            rows = [[joiner.join(line.marked_text for line in cell) for cell in row] for row in part.rows]
-            yield table(rows if part.has_header else [[""] * len(rows[0]), *rows], part.page)
-        else:
-            yield part
+    return parts
 
 
 def _continues(run: Run, line: Line, following: object, leading: float) -> bool:
     above = run.lines[-1]
     if run.is_code:
-        return line.is_code and (line.page != above.page or line.y - above.y < 3.2 * leading * line.size)
+        return line.is_code and (line.page != above.page or line.y - above.y < _LISTING_GAP * leading * line.size)
     if not _is_next_line(above, line, leading) or line.is_footnote:
         return False
     has_more_code = isinstance(following, Line) and following.is_code and _is_next_line(line, following, leading)
@@ -63,10 +74,11 @@ def _continues(run: Run, line: Line, following: object, leading: float) -> bool:
 
 def _is_next_line(above: Line, line: Line, leading: float) -> bool:
     drop = (line.y - above.y) / line.size
-    return line.page == above.page and 0 <= drop < 1.22 * leading and abs(line.size - above.size) < 0.6
+    return line.page == above.page and 0 <= drop < _PARAGRAPH_GAP * leading and abs(line.size - above.size) < 0.6
 
 
 def _opens_paragraph(line: Line, lines: list[Line]) -> bool:
+    """Where no space parts paragraphs, the signs are a bullet, an indent, and a line above that ends early."""
     above = lines[-1]
     if line.is_item:
         return bool(_ENDS_SENTENCE.search(above.text)) or lines[0].is_item or not line.text[0].isalnum()
@@ -75,9 +87,9 @@ def _opens_paragraph(line: Line, lines: list[Line]) -> bool:
     room = max(other.right for other in [*lines[-3:], line] if other.left <= above.right) - above.right
     ends_early = room > line.words[0].right - line.left + 2 * line.size
     is_indented = len(lines) > 1 and abs(line.left - above.left) > 0.7 * line.size
-    return (ends_early or is_indented) and (
-        bool(_ENDS_SENTENCE.search(above.text)) or (ends_early and line.text[0].isupper())
-    )
+    if _ENDS_SENTENCE.search(above.text):
+        return ends_early or is_indented
+    return ends_early and line.text[0].isupper()
 
 
 def _interrupted(parts: list[Run | Table | Block], line: Line, following: object) -> Run | None:

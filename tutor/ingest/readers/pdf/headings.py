@@ -7,6 +7,7 @@ from statistics import median
 
 from tutor.ingest.blocks import Block
 from tutor.ingest.book import bare
+from tutor.ingest.readers.pdf.layout import Layout
 from tutor.ingest.readers.pdf.lines import Line
 from tutor.ingest.readers.pdf.tables import Table
 
@@ -24,17 +25,16 @@ def title_key(title: str) -> str:
     return bare(_NUMBERING.sub("", title, count=1) if _NUMBERING.match(title) else title)
 
 
-def with_headings(items: list[Line | Table], body: Line, outline: Outline) -> list[Line | Table | Block]:
-    """`body` is any line of ordinary text."""
+def with_headings(items: list[Line | Table], body: Layout, outline: Outline) -> list[Line | Table | Block]:
     found = _without_labels(list(_candidates(items, body, outline)))
     ranks = _ranks(found, outline)
     # A title that only the first page has would otherwise lead every citation of a long file.
     later = {rank for line, rank in ranks.items() if line.page > 1}
     order = sorted(later if found and found[-1][0].page > _FEW_PAGES else set(ranks.values()))
-    headings = {
-        run[0]: Block("heading", _text(run), "#" * (1 + sum(rank < ranks[run[0]] for rank in order)), run[0].page)
-        for run in found
-    }
+    headings = {}
+    for run in found:
+        level = 1 + sum(rank < ranks[run[0]] for rank in order)
+        headings[run[0]] = Block("heading", _text(run), "#" * level, run[0].page)
     inside = {line for run in found for line in run[1:]}
     return [
         headings.get(item, item) if isinstance(item, Line) else item
@@ -43,7 +43,8 @@ def with_headings(items: list[Line | Table], body: Line, outline: Outline) -> li
     ]
 
 
-def _candidates(items: list[Line | Table], body: Line, outline: Outline) -> Iterator[list[Line]]:
+def _candidates(items: list[Line | Table], body: Layout, outline: Outline) -> Iterator[list[Line]]:
+    """Short runs that the outline names, or that are in larger type, or are bold and stand apart."""
     before: Line | None = None
     for run in _runs(items):
         first, text = run[0], _text(run)
@@ -53,7 +54,7 @@ def _candidates(items: list[Line | Table], body: Line, outline: Outline) -> Iter
             continue
         if (first.page, title_key(text)) in outline and (is_apart or first.size > body.size):
             yield run
-        elif first.words[0].depth > body.words[0].depth or first.is_code or CAPTION.match(text):
+        elif first.depth > body.depth or first.is_code or CAPTION.match(text):
             continue
         elif first.size > 1.15 * body.size or (
             _is_bold(first) and first.size > 0.97 * body.size and is_apart and _could_be_title(first, text)
@@ -121,4 +122,5 @@ def _bookmarked(found: list[list[Line]], outline: Outline) -> dict[Line, int]:
 
 
 def _text(run: list[Line]) -> str:
+    """On one line, with a word that was broken over two made whole."""
     return re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", "\n".join(line.text for line in run)).replace("\n", " ")

@@ -7,6 +7,7 @@ from functools import cache
 
 from spellchecker import SpellChecker
 
+_NEEDS_NO_SPACE = re.compile(r"\S[-/]$|\w[–—]$")
 _HEAD = re.compile(r"(\w{1,40})-$")
 _TAIL = re.compile(r"\w+")
 
@@ -22,7 +23,7 @@ class Joiner:
     def join(self, lines: Iterable[str]) -> str:
         parts: list[str] = []
         for line in lines:
-            if parts and not re.search(r"\S[-/]$|\w[–—]$", parts[-1][-2:]):
+            if parts and not _NEEDS_NO_SPACE.search(parts[-1][-2:]):
                 parts.append(" ")
             elif parts and self._splits_word(parts[-1], line):
                 parts[-1] = parts[-1][:-1]

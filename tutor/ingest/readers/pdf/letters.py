@@ -11,11 +11,12 @@ from functools import cached_property
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from tutor.ingest.readers.common import MONOSPACED
+from tutor.ingest.readers.content import MONOSPACED
 
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|-mediital|(cm|sf|ec)bx", re.IGNORECASE)
 _LINE_END_HYPHENS = "\x02\xad\ufffe"
 _BRACKET_PIECES = range(0xF8E5, 0xF8FF)
+"""The parts from which a formula's tall brackets are drawn."""
 _ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
 _MAX_DEPTH = 4
 _LINE_LETTERS = 120

@@ -11,11 +11,12 @@ from typing import TypeVar
 from tutor.ingest.readers.pdf.letters import Font
 from tutor.ingest.readers.pdf.words import Word
 
+# A bullet, as various fonts encode it, or an item's number.
 _MARKER = re.compile(r"[•◦▪■●○‣∙·*–\x7f\x88\uf0a7\uf0b7-]|\(?\d{1,2}[.)]")
 CELL_GAP = 0.85
 """A space this wide, in font sizes, may part two cells or columns."""
-
 TIGHT_CELL_GAP = 0.36
+"""And this one may, where the lines around it start a cell."""
 Value = TypeVar("Value")
 
 
@@ -52,6 +53,10 @@ class Line:
     @cached_property
     def size(self) -> float:
         return commonest((word.size, len(word.text)) for word in self.words)
+
+    @property
+    def depth(self) -> int:
+        return self.words[0].depth
 
     @cached_property
     def font(self) -> Font:
@@ -92,6 +97,7 @@ class Line:
 
 
 def commonest(weighted: Iterable[tuple[Value, int]]) -> Value:
+    """The value whose weights add up to the most."""
     counts: Counter[Value] = Counter()
     for value, weight in weighted:
         counts[value] += weight
@@ -120,12 +126,15 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
     """Nearly every file draws its text in that order. This mends those that draw the right column first."""
     flows: list[list[Line]] = []
     for flow in _flows(lines):
-        is_left_column = flows and len(flow) > 2 and len(flows[-1]) > 2 and _is_left_of(flow, flows[-1])
-        flows.insert(len(flows) - bool(is_left_column), flow)
+        if flows and len(flow) > 2 and len(flows[-1]) > 2 and _is_left_of(flow, flows[-1]):
+            flows.insert(-1, flow)
+        else:
+            flows.append(flow)
     return [line for flow in flows for line in flow]
 
 
 def _flows(lines: list[Line]) -> Iterator[list[Line]]:
+    """Runs of lines that go down the page. A jump back up starts the next."""
     starts = [at for at, line in enumerate(lines) if not at or line.y < lines[at - 1].y - line.size]
     return (lines[start:end] for start, end in pairwise([*starts, len(lines)]))
 

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 
 from tutor.ingest.readers.pdf.lines import Line
 
+# Such as "12", "- xiv -" or "Page 3 of 9".
 _PAGE_NUMBER = re.compile(r"[-–— ]*(page )?(\d{1,4}|(?=[ivx])x{0,3}(ix|iv|v?i{0,3}))( ?(of|/) ?\d+)?[-–— ]*", re.I)
 _MAX_WORDS = 25
 _EDGE_LINES = 3
 _MARGIN = 0.18
+"""As a share of the page's height."""
 
 
 def without_margins(pages: list[list[Line]], body_size: float) -> list[list[Line]]:
@@ -17,7 +19,7 @@ def without_margins(pages: list[list[Line]], body_size: float) -> list[list[Line
     edges = {line for lines in pages for line in _edge_lines(lines)}
     heights: dict[int, list[Line]] = defaultdict(list)
     for line in (line for lines in pages for line in lines):
-        heights[round(line.y / 3)].append(line)
+        heights[_height(line)].append(line)
     marks = Counter(mark for line in edges for mark in _marks(line, body_size))
     needed = 2 if len(pages) < 6 else 3
     dropped = set()
@@ -50,13 +52,18 @@ def _edge_lines(lines: list[Line]) -> Iterator[Line]:
 
 def _marks(line: Line, body_size: float) -> set[tuple[int, str | int]]:
     """What a running line shares with its fellows: its wording, or how far its number is from the page's."""
-    height = round(line.y / 3)
+    height = _height(line)
     is_sentence = line.size >= body_size and line.text.endswith(".")
     if is_sentence or line.size > 1.1 * body_size:  # “Chapter 1” and “Chapter 2” are headings
         return {(height, line.text)}
     ends = {line.cells[0].text, line.cells[-1].text}
     offsets = {(height, int(end) - line.page) for end in ends if re.fullmatch(r"[0-9]{1,5}", end)}
     return {(height, re.sub(r"\d+", "", line.text)), *offsets}
+
+
+def _height(line: Line) -> int:
+    """In steps of three points, since a header does not sit at quite one height on every page."""
+    return round(line.y / 3)
 
 
 def _is_page_number(line: Line, body_size: float) -> bool:

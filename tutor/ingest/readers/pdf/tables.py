@@ -8,7 +8,9 @@ from statistics import median
 from tutor.ingest.readers.pdf.lines import TIGHT_CELL_GAP, Line
 
 Columns = list[tuple[float, float]]
+"""The left and right edge of each."""
 _MAX_CELL_LINES = 6
+# A quantity such as 0.1, 95% or 7B. A year may well head a column.
 _NUMBER = re.compile(r"(?!(19|20)\d\d$)[\d.,]+[%kKMB]?")
 
 
@@ -48,6 +50,7 @@ def _with_cell_edges(line: Line, near: list[Line]) -> Line:
 
 
 def _aligned_rows(lines: list[Line], start: int) -> tuple[list[list[Line]], Columns]:
+    """The rows from `start` on, for as long as they keep to the same columns, type and spacing."""
     rows: list[list[Line]] = []
     columns: Columns = []
     while start < len(lines):
@@ -64,24 +67,14 @@ def _aligned_rows(lines: list[Line], start: int) -> tuple[list[list[Line]], Colu
                 break
             if first.y < rows[0][0].y or (is_lone and len(wider) != len(columns)):
                 break
-        # A line that leaves the first column empty and starts in lower case goes on with the row above.
-        if (
-            rows
-            and first.left > wider[0][1]
-            and len(cells) == 1
-            and first.y > rows[-1][-1].y
-            and _goes_on(first, rows[-1])
-        ):
+        # A lone cell that leaves the first column empty goes on with the row just above.
+        if rows and len(cells) == 1 and first.left > wider[0][1] and 0 < first.y - rows[-1][-1].y < 1.35 * first.size:
             rows[-1] += row
         else:
             rows.append(row)
         columns = wider
         start += len(row)
     return rows, columns
-
-
-def _goes_on(line: Line, row: list[Line]) -> bool:
-    return line.y - row[-1].y < 1.35 * line.size
 
 
 def _row(lines: list[Line]) -> list[Line]:
@@ -103,6 +96,7 @@ def _row(lines: list[Line]) -> list[Line]:
 
 
 def _merged(spans: Columns, size: float) -> Columns:
+    """Spans that overlap or nearly touch are one column."""
     columns: Columns = []
     for left, right in sorted(spans):
         if columns and left - columns[-1][1] < TIGHT_CELL_GAP * size:

@@ -8,12 +8,16 @@ from itertools import groupby
 
 import pypdfium2 as pdfium
 
+from tutor.ingest.readers.content import ORDINAL_ENDINGS
 from tutor.ingest.readers.pdf.letters import Font, Letter, page_letters, upright
 
 _RAISED_DIGITS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+# A raised mark after a word, a stop, a version or a cited year points to a footnote.
 _TAKES_NO_EXPONENT = re.compile(r"([^\W\d]{3}\)?|[.,;:?!”]|\d\.\d+\.\d+|\d{4}\))$")
 _SMALLER = 0.85
+"""A raised or lowered letter is at most this share of the size of its word."""
 _OUTSIZE = 2.1
+"""A letter this many times the size of the next is a drop cap."""
 
 
 @dataclass(slots=True)
@@ -78,12 +82,14 @@ def _shift(letter: Letter, base: Letter) -> int:
 
 def _spelt(group: list[Letter]) -> str:
     """A footnote's mark is dropped. An exponent stays one, so that 10³ does not become 103."""
+    if all(letter.style is group[0].style for letter in group):  # as in nearly every word
+        return "".join(letter.text for letter in group)
     runs = [
         (shift, "".join(one.text for one in run)) for shift, run in groupby(group, lambda one: _shift(one, group[0]))
     ]
     text = ""
     for (shift, run), (_, following) in zip(runs, [*runs[1:], (0, "")], strict=True):
-        if not shift or run in ("st", "nd", "rd", "th") or (run.isupper() and following.isupper()):  # the LaTeX logo
+        if not shift or run in ORDINAL_ENDINGS or (run.isupper() and following.isupper()):  # the LaTeX logo
             text += run
         elif shift < 0:
             text += f"_{run}"
