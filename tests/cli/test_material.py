@@ -2,10 +2,13 @@ import json
 import subprocess
 import sys
 
-from documents import SENTENCE, lines, pdf
+from documents import SENTENCE, FakeEmbedder, lines, pdf
 
 from tutor.cli.main import main
 from tutor.conversation import Tutor
+from tutor.library.adding import add
+from tutor.library.finding import find_files
+from tutor.library.store import Library
 
 QUESTION = "where does a quokka network store each gradient?"
 
@@ -53,10 +56,11 @@ def test_json_lines_and_exit_statuses(home, tmp_path, capsys):
     assert main(["remove", "a.md"]) == 2
 
 
-def test_listing_and_removing_load_no_model_library(home):
-    script = (
-        "import sys; from tutor.cli.main import main; main(['sources']); main(['remove', 'x']); print(*sys.modules)"
-    )
+def test_listing_removing_and_adding_an_unchanged_file_load_no_model_library(home, tmp_path):
+    (notes := tmp_path / "notes.md").write_text(SENTENCE)
+    list(add(Library(home), find_files([str(notes)]), FakeEmbedder))
+    commands = [["sources"], ["remove", "x"], ["add", str(notes)]]
+    script = f"import sys; from tutor.cli.main import main; list(map(main, {commands})); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "tutor.library.store" in loaded
-    assert not {"numpy", "onnxruntime", "tokenizers", "torch"} & set(loaded)
+    assert "Unchanged" in loaded
+    assert not {"numpy", "onnxruntime", "tokenizers", "torch", "bs4"} & set(loaded)

@@ -70,6 +70,16 @@ def test_an_unchanged_file_costs_nothing_and_a_changed_one_replaces_its_text(lib
     assert library.revision() != revision
 
 
+def test_many_small_files_are_embedded_in_batches_and_each_gets_its_own_vector(library, write):
+    paths = [write(f"{number:02}.md", f"Note {number}.") for number in range(35)]
+    embedder = FakeEmbedder()
+    events = list(add(library, find_files(map(str, paths)), lambda: embedder))
+    assert sum("Indexing" in str(event) for event in events) == 2
+    passages, vectors = library.entries(embedder)
+    assert len(embedder.embedded) == 35
+    assert np.array_equal(vectors, embedder.embed([passage.searchable for passage in passages]))
+
+
 def test_a_file_that_turns_bad_keeps_its_earlier_text(library, write):
     added(library, write("a.md"))
     [outcome] = added(library, write("a.md", " \n"))

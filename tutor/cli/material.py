@@ -11,6 +11,7 @@ from tutor.records import Status
 
 if TYPE_CHECKING:
     from tutor.library.store import Library
+    from tutor.models.encoders import Embedder
 
 _SECONDS_BETWEEN_NOTES = 2
 
@@ -39,14 +40,19 @@ def _library() -> "Library":
     return Library(Settings().home)
 
 
+def _embedder() -> "Embedder":
+    from tutor.models.loader import Models
+
+    return Models(Settings(), note).embedder()
+
+
 def _add(options: Namespace) -> int:
     from tutor.library.adding import add, summary
     from tutor.library.finding import find_files
-    from tutor.models.loader import Models
 
     outcomes = []
-    noted: dict[str, float] = {}
-    for event in add(_library(), find_files(options.paths), Models(Settings(), note).embedder):
+    noted: dict[str, float] = {}  # when each step, reading or indexing, was last reported
+    for event in add(_library(), find_files(options.paths), _embedder):
         if isinstance(event, Status):
             step = event.text.partition(" ")[0]
             if time.monotonic() - noted.get(step, -math.inf) > _SECONDS_BETWEEN_NOTES:

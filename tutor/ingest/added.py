@@ -15,6 +15,7 @@ _MAX_HEADING_CHARACTERS = 200
 _MAX_OPENER_CHARACTERS = 1000
 _SHORT_WORDS = 7
 _SCRAP_WORDS = 35
+"""A last passage shorter than this joins the one before."""
 # A last resort, for a sentence or a line with no end: up to a space if there is one.
 _STRETCH = re.compile(r".{1,1500}\Z|.{750,1500}\s|.{1500}", re.DOTALL)
 
@@ -52,6 +53,7 @@ def _without_repeats(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _pack(blocks: list[Block]) -> list[list[Block]]:
+    """Into parts of about equal size. Blocks that belong together are first made one unit."""
     if _total(blocks) <= WHOLE_WORDS:
         return [blocks]
     units: list[list[Block]] = []
@@ -79,7 +81,7 @@ def _total(blocks: list[Block]) -> int:
 
 def _cut(block: Block) -> list[Block]:
     if len(block.opener) > _MAX_OPENER_CHARACTERS:
-        block = Block("paragraph", block.markdown)
+        block = Block("paragraph", block.markdown, page=block.page)  # a table's header is too long to repeat
     if _size(block.body) <= WHOLE_WORDS:
         return [block]
     pieces = [stretch for piece in _pieces(block) for stretch in _STRETCH.findall(piece)]

@@ -2,20 +2,24 @@
 
 import hashlib
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from tutor.errors import TutorError
 from tutor.ingest.added import split_blocks
 from tutor.ingest.readers.formats import KINDS, is_supported, read
+from tutor.library.documents import counted_passages
 from tutor.library.finding import Candidate
 from tutor.library.names import legible
 from tutor.library.store import Library
-from tutor.models.encoders import Embedder
 from tutor.records import Passage, Status
+
+if TYPE_CHECKING:
+    from tutor.models.encoders import Embedder
 
 READERS_VERSION = 2
 """Raise it when the readers improve, so that adding an unchanged file reads it afresh."""
@@ -31,7 +35,7 @@ class Outcome:
     passages: int = 0
 
     def __str__(self) -> str:
-        size = f" ({self.passages:,} passage{'s' * (self.passages != 1)})" if self.passages else ""
+        size = f" ({counted_passages(self.passages)})" if self.passages else ""
         verb = "Could not add" if self.status == "failed" else self.status.capitalize()
         return f"{verb} {legible(self.path)}{size}" + (f": {self.detail}." if self.detail else "")
 
@@ -43,7 +47,7 @@ class _Change:
     passages: list[Passage]
 
 
-def add(library: Library, files: Sequence[Candidate], embedder: Callable[[], Embedder]) -> Iterator[Status | Outcome]:
+def add(library: Library, files: Sequence[Candidate], embedder: Callable[[], "Embedder"]) -> Iterator[Status | Outcome]:
     """Progress, and one outcome for each file. The model is loaded only if something has changed."""
     digests = {document.path: document.digest for document in library.documents()}
     changes = []
@@ -92,12 +96,15 @@ def _upload_path(name: Path, digest: str, digests: dict[Path, str]) -> Path:
     return next(path for path in paths if digests.get(path, digest).endswith(content))
 
 
-def _store(library: Library, changes: list[_Change], embedder: Embedder) -> Iterator[Status | Outcome]:
+def _store(library: Library, changes: list[_Change], embedder: "Embedder") -> Iterator[Status | Outcome]:
     started, embedded, done = time.monotonic(), 0, 0
     total = sum(len(change.passages) for change in changes)
-    for change in changes:
-        vectors = library.known_vectors(change.outcome.path, embedder.name)
-        texts = [passage.searchable for passage in change.passages]
+    for group in _groups(changes):
+        vectors = {}
+        for change in group:
+            if change.outcome.status == "updated":
+                vectors |= library.known_vectors(change.outcome.path, embedder.name)
+        texts = [passage.searchable for change in group for passage in change.passages]
         new = [text for text in texts if text not in vectors]
         done += len(texts) - len(new)
         for start in range(0, len(new), _BATCH):
@@ -106,9 +113,22 @@ def _store(library: Library, changes: list[_Change], embedder: Embedder) -> Iter
             embedded, done = embedded + len(batch), done + len(batch)
             left = (time.monotonic() - started) / embedded * (total - done)
             yield Status(f"Indexing passage {done:,} of {total:,}, about {_duration(left)} left")
-        rows = [vectors[text] for text in texts]
-        library.put(change.outcome.path, change.digest, change.passages, rows, embedder.name)
-        yield change.outcome
+        for change in group:
+            rows = [vectors[passage.searchable] for passage in change.passages]
+            library.put(change.outcome.path, change.digest, change.passages, rows, embedder.name)
+            yield change.outcome
+
+
+def _groups(changes: list[_Change]) -> Iterator[list[_Change]]:
+    """Small files go together, since one passage at a time keeps only one core busy."""
+    group: list[_Change] = []
+    for change in changes:
+        group.append(change)
+        if sum(len(member.passages) for member in group) >= _BATCH:
+            yield group
+            group = []
+    if group:
+        yield group
 
 
 def _duration(seconds: float) -> str:
@@ -116,5 +136,5 @@ def _duration(seconds: float) -> str:
 
 
 def summary(outcomes: Sequence[Outcome]) -> str:
-    statuses = [outcome.status for outcome in outcomes]
-    return ", ".join(f"{statuses.count(status):,} {status}" for status in sorted(set(statuses))) + "."
+    counts = Counter(outcome.status for outcome in outcomes)
+    return ", ".join(f"{number:,} {status}" for status, number in sorted(counts.items())) + "."

@@ -1,6 +1,7 @@
 """A file is identified by its path, and shown by the shortest ending of it that is unique."""
 
 import os
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -8,6 +9,8 @@ from pathlib import Path, PurePath
 
 from tutor.errors import TutorError
 from tutor.ingest.book import DOCUMENTS
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def shown_names(paths: Iterable[Path]) -> dict[Path, str]:
@@ -33,9 +36,10 @@ def matches(name: str, paths: Iterable[Path]) -> list[Path]:
     if len(found) > 1:
         listed = "".join(f"\n  {names[path]}" for path in found)
         raise TutorError(f"“{ending}” matches {len(found)} files, so nothing was removed. Name one of:{listed}")
-    if name.strip() and (found := found or [path for path in names if place in path.parents]):
-        return found
-    raise TutorError(f"No added file is called “{ending}”. `tutor sources` lists them.")
+    found = found or [path for path in names if place in path.parents]
+    if not found or not name.strip():  # a blank name would stand for the current folder
+        raise TutorError(f"No added file is called “{ending}”. `tutor sources` lists them.")
+    return found
 
 
 def absolute(path: str | Path) -> Path:
@@ -48,13 +52,13 @@ def absolute(path: str | Path) -> Path:
 
 def legible(path: PurePath) -> str:
     """The path on one line. Bytes that are no text, and control characters, are shown as escapes."""
-    return "".join(
-        ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in path.as_posix()
-    )
+    return _UNPRINTABLE.sub(lambda letter: ascii(letter[0])[1:-1], path.as_posix())
 
 
 def _endings(path: PurePath) -> list[str]:
-    return [_composed(legible(PurePath(*path.parts[start:]))) for start in reversed(range(len(path.parts)))]
+    """Shortest first: "a.md", "notes/a.md", and so on to the whole path."""
+    parts = _composed(legible(path)).split("/")
+    return ["/".join(parts[start:]) for start in reversed(range(len(parts)))]
 
 
 def _composed(text: str) -> str:

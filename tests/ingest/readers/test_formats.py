@@ -87,6 +87,8 @@ def test_text_as_people_save_it_reads_like_clean_text(name):
     text = FILES[name]()
     variants = [text.replace("\n", "\r\n"), text.replace("\n", "\r"), unicodedata.normalize("NFD", text)]
     variants += [text.replace(SENTENCE, f"\x1b[32m{SENTENCE}\x1b[0m"), text.replace("\n\n", " \n \n")]
+    if name != "a.html":  # where spaces in <pre> are meant
+        variants.append(text.replace("\n", " \n"))
     for data in [*variants, *(text.encode(encoding) for encoding in ("utf-8-sig", "utf-16"))]:
         assert passages_of(name, data) == passages_of(name, text)
 

@@ -40,7 +40,7 @@ def tidy_blocks(markdown: str) -> Iterator[Block]:
     for block in parse_blocks(_DIRECTIVE.sub("", _FRONT_MATTER.sub("", markdown))):
         if block.kind == "code":
             if (language := _language(block.opener)) not in _NAVIGATION:
-                yield replace(block, opener=language)
+                yield replace(block, opener=language, body="\n".join(map(str.rstrip, block.body.split("\n"))))
         elif block.kind == "formula":
             yield block
         elif block.body.startswith("<table") and block.body.endswith("</table>"):
