@@ -1,1 +1,1 @@
-"""`tutor bench`: the tutor and the stock stack, timed side by side."""
+"""`tutor bench`: how long the tutor takes, and how much memory."""

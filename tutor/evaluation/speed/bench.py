@@ -1,10 +1,7 @@
-"""Runs each comparison, one process at a time."""
+"""Times the tutor beside a baseline, one process at a time."""
 
 import json
-import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -15,17 +12,17 @@ from typing import Any
 
 import numpy as np
 
+from tutor.capstone.runs.listings import find_listing
 from tutor.config import EVAL
-from tutor.errors import TutorError
 from tutor.evaluation.questions import read_questions
+from tutor.evaluation.speed.measuring import run_python, timed
 from tutor.evaluation.speed.served import ChatClient, seconds_on_the_page, serving
-from tutor.evaluation.speed.workers import Asked, Samples, timed
-from tutor.ingest.blocks import passage_blocks
-from tutor.ingest.book import load_book
+from tutor.evaluation.speed.workers import Asked, Samples
 from tutor.records import Report
 
 _SEARCHES_PER_ANSWER = 3
 _MOST_ON_PAGE = 25
+_BOOKS_OPTIONS = ("A", "B", "D")  # the book has no script for C
 
 
 @dataclass(frozen=True)
@@ -72,41 +69,31 @@ class Bench:
             ChatClient(address).ask("hi")
             on_page = seconds_on_the_page(address, [question for question, _ in self._searched[:_MOST_ON_PAGE]])
         yield Row("First thing from the book on the page, against the first word", on_page, theirs["first word"])
-        asks = [self._command("-m", "tutor", "ask", self._searched[n][0]) for n in self._starts]
+        asks = [self._time_tutor("ask", self._searched[n][0]) for n in self._starts]
         yield Row("`tutor ask` as a new process", asks, [self._until_done("stock_search") for _ in self._starts])
         ready = [self._until_chat_answers() for _ in self._starts]
         yield Row("Chat ready to answer", ready, [self._until_done("stock_chat") for _ in self._starts])
 
     def against_plain_scripts(self) -> Iterator[Row]:
-        for passage in (passage for passage in load_book().passages if passage.holds_solution):
-            option = passage.heading.split()[1]
-            listing = next(block.body for block in passage_blocks(passage.text) if block.kind == "code")
-            runs = [self._command("-m", "tutor", "run", option, "--no-plot") for _ in self._starts]
-            scripts = [self._command("-c", listing) for _ in self._starts]
-            yield Row(f"`tutor run {option}`, against the plain script", runs, scripts)
+        for option in _BOOKS_OPTIONS:
+            runs = [self._time_tutor("run", option, "--no-plot") for _ in self._starts]
+            script = partial(run_python, ["-c", find_listing(option).code], self._home)
+            yield Row(f"`tutor run {option}`, against the plain script", runs, [timed(script) for _ in self._starts])
 
     def with_material(self, material: Path) -> Iterator[Row]:
         before = self._work("tutor_search", self._searched)
-        yield Row(f"Adding {material.name}", [self._command("-m", "tutor", "add", str(material.absolute()))], [])
+        yield Row(f"Adding {material.name}", [self._time_tutor("add", str(material.absolute()))], [])
         after = self._work("tutor_search", self._searched)
         yield Row(f"Search with {material.name}, against the book alone", after["search"], before["search"])
         yield Row(f"Peak memory of search with {material.name}", after["memory"], before["memory"], "MB")
 
-    def _python(self, *arguments: str, given: str = "") -> str:
-        command, environment = [sys.executable, *arguments], os.environ | self._home
-        result = subprocess.run(command, input=given, env=environment, capture_output=True, text=True)
-        if result.returncode:
-            cause = result.stderr.strip().rpartition("\n")[2]
-            raise TutorError(f"A timed command failed: {cause}")
-        return result.stdout
-
-    def _command(self, *arguments: str) -> float:
-        self._report(f"Timing tutor {arguments[2]}" if arguments[0] == "-m" else "Timing the plain script")
-        return timed(partial(self._python, *arguments))
+    def _time_tutor(self, command: str, *arguments: str) -> float:
+        self._report(f"Timing tutor {command}")
+        return timed(partial(run_python, ["-m", "tutor", command, *arguments], self._home))
 
     def _work(self, name: str, asked: Asked) -> Samples:
         self._report(f"Timing {name.replace('_', ' ')}")
-        return json.loads(self._python("-m", "tutor.evaluation.speed.workers", name, given=json.dumps(asked)))
+        return json.loads(run_python(["-m", "tutor.evaluation.speed.workers", name], self._home, json.dumps(asked)))
 
     def _until_done(self, name: str) -> float:
         """From starting the process to its result. Its shutdown is not held against it."""

@@ -58,29 +58,46 @@ class ChatClient:
     def __init__(self, address: str) -> None:
         self._http = httpx.Client(base_url=address, timeout=300, trust_env=False)
         events = self._http.get("/config").json()["dependencies"]
-        self._send = next(event["id"] for event in events if event["api_name"] == "send")
+        self._event_ids = {event["api_name"]: event["id"] for event in events}
         self.tab = uuid.uuid4().hex
 
     def ask(self, message: str) -> list[str]:
         """The HTML of each message in the chat, once the reply is whole."""
         self.send(message)
+        [chat] = self._outputs()
+        return [shown["content"][0]["text"] for shown in chat]
+
+    def send(self, message: str) -> None:
+        """Does not wait for the reply."""
+        self._join_queue(self.call(message))
+
+    def call(self, message: str) -> dict[str, Any]:
+        return self._request("send", message, "quote")
+
+    def trigger(self, event: str, *inputs: object) -> list[Any]:
+        """Runs any handler of the page, by its name, and returns its last outputs."""
+        self._join_queue(self._request(event, *inputs))
+        return self._outputs()
+
+    def _request(self, event: str, *inputs: object) -> dict[str, Any]:
+        return {"data": list(inputs), "fn_index": self._event_ids[event], "session_hash": self.tab}
+
+    def _join_queue(self, request: dict[str, Any]) -> None:
+        self._http.post("/gradio_api/queue/join", json=request).raise_for_status()
+
+    def _outputs(self) -> list[Any]:
         lines = self._http.get("/gradio_api/queue/data", params={"session_hash": self.tab}).text.split("\n")
         events = [json.loads(line.removeprefix("data:")) for line in lines if line.startswith("data:")]
         last = [event for event in events if event["msg"] != "close_stream"][-1]
         if not last.get("success"):
             raise TutorError(f"The chat gave no reply: {last.get('output') or last}")
-        return [shown["content"][0]["text"] for shown in last["output"]["data"][0]]
-
-    def send(self, message: str) -> None:
-        """Does not wait for the reply."""
-        self._http.post("/gradio_api/queue/join", json=self.call(message)).raise_for_status()
-
-    def call(self, message: str) -> dict[str, Any]:
-        return {"data": [message, "quote"], "fn_index": self._send, "session_hash": self.tab}
+        return last["output"]["data"]
 
 
 def launch_chromium(playwright: Any) -> Any:
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    """This computer's own browser if it has one, and otherwise Playwright's."""
+    installed = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
+    path = next(filter(None, installed), None)
     return playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
 

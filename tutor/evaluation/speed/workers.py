@@ -6,21 +6,14 @@ Usage: python -m tutor.evaluation.speed.workers NAME < questions.json
 import json
 import sys
 import time
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from tutor.config import switch_off_telemetry
+from tutor.evaluation.speed.measuring import peak_megabytes, timed
 
 Asked = list[tuple[str, list[str]]]
 Samples = dict[str, list[float]]
-_WARM_UP = "what is this book about, in a nutshel?"
-
-
-def timed(action: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    action()
-    return time.perf_counter() - started
+_WARM_UP = "what is this book about, in a nutshel?"  # the typo loads the dictionary
 
 
 def tutor_search(asked: Asked) -> Samples:
@@ -29,7 +22,7 @@ def tutor_search(asked: Asked) -> Samples:
     tutor = Tutor()
     tutor.search(_WARM_UP)
     seconds = [timed(partial(tutor.search, question, tutor.resume(history))) for question, history in asked]
-    return {"search": seconds, "memory": [_peak_megabytes()]}
+    return {"search": seconds, "memory": [peak_megabytes()]}
 
 
 def tutor_answers(asked: Asked) -> Samples:
@@ -37,10 +30,11 @@ def tutor_answers(asked: Asked) -> Samples:
     from tutor.conversation import Tutor
 
     tutor = Tutor()
-    tutor.models.entailer()  # counted in memory, though most answers never need it
+    # Most answers never need the verifier's model. Its weights count as memory only once they have been read.
+    tutor.models.entailer().judge([("A GRU has two gates.", "A GRU has gates.")])
     tutor.ask("what is a GRU?", answerer="model")
     replies = [tutor.ask(question, history, "model") for question, history in asked]
-    return {"answer": [reply.seconds["total"] for reply in replies if reply.draft], "memory": [_peak_megabytes()]}
+    return {"answer": [reply.seconds["total"] for reply in replies if reply.draft], "memory": [peak_megabytes()]}
 
 
 def stock_search(asked: Asked) -> Samples:
@@ -60,7 +54,7 @@ def stock_answers(asked: Asked) -> Samples:
         arrivals = [time.perf_counter() - started for text in stock.answer(question) if text.strip()]
         first_words.append(arrivals[0])
         answers.append(arrivals[-1])
-    return {"first word": first_words[1:], "answer": answers[1:], "memory": [_peak_megabytes()]}
+    return {"first word": first_words[1:], "answer": answers[1:], "memory": [peak_megabytes()]}
 
 
 def stock_chat(asked: Asked) -> Samples:
@@ -76,18 +70,9 @@ def stock_chat(asked: Asked) -> Samples:
     return {}
 
 
-def _peak_megabytes() -> float:
-    if sys.platform == "win32":
-        import psutil
-
-        return psutil.Process().memory_info().peak_wset / 1e6
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-
-
 if __name__ == "__main__":
     switch_off_telemetry()
-    workers: list[Callable[[Any], Samples]] = [tutor_search, tutor_answers, stock_search, stock_answers, stock_chat]
+    workers = (tutor_search, tutor_answers, stock_search, stock_answers, stock_chat)
     chosen = next(worker for worker in workers if worker.__name__ == sys.argv[1])
-    print(json.dumps(chosen(json.load(sys.stdin)) | {"finished": [time.time()]}), flush=True)
+    samples = chosen(json.load(sys.stdin))
+    print(json.dumps(samples | {"finished": [time.time()]}), flush=True)
