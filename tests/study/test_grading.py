@@ -11,8 +11,8 @@ from tutor.config import CORPUS, EVAL
 from tutor.ingest.book import load_book
 from tutor.storage import read_json_lines
 from tutor.study.cards import book_cards, is_fair, section_of
-from tutor.study.grading import grade
-from tutor.study.numbers import numbers_in
+from tutor.study.grading.grader import grade
+from tutor.study.grading.numbers import numbers_in
 from tutor.training.grading import HELD_OUT, TUNING, figures
 
 

@@ -14,7 +14,7 @@ from tutor.study.blanks import blank_cards
 from tutor.study.cards import book_cards, label_of, section_of
 from tutor.study.database import study_file
 from tutor.study.deck import Deck
-from tutor.study.grading import grade
+from tutor.study.grading.grader import grade
 from tutor.study.reviews import standings
 from tutor.study.state import state_of
 from tutor.turns import Conversation

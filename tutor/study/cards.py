@@ -9,8 +9,8 @@ from tutor.config import CORPUS
 from tutor.ingest.book import DOCUMENTS, load_book
 from tutor.records import Card, Passage
 from tutor.storage import read_json_lines
-from tutor.study.comparing import forms
-from tutor.study.tidying import plain
+from tutor.study.grading.cleaning import plain
+from tutor.study.words import forms
 
 _YES_OR_NO = re.compile(r"(is|are|was|were|do|does|did|can|could|should|would|will|must|has|have)\b", re.I)
 

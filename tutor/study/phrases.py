@@ -6,7 +6,7 @@ from rapidfuzz import fuzz
 
 from tutor.ingest.book import bare
 from tutor.study.cards import QuizCard
-from tutor.study.deeper import CODE, EXAMPLE, SIMPLER
+from tutor.study.follow_ups import CODE, EXAMPLE, SIMPLER
 
 _THIS = r"(?:it|this|that)"
 _LOST = rf"i (?:still )?(?:don t|dont|do not) (?:understand|get it)(?: {_THIS})?"

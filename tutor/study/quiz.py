@@ -12,8 +12,8 @@ from tutor.models.loader import Models
 from tutor.records import Reply
 from tutor.study import reviews
 from tutor.study.cards import QuizCard, label_of, section_of
-from tutor.study.comparing import forms
-from tutor.study.grading import MAX_ANSWER_CHARACTERS, Grade, grade
+from tutor.study.grading.grader import MAX_ANSWER_CHARACTERS, Grade, grade
+from tutor.study.words import forms
 
 DEFAULT_COUNT = 10
 _WORD = re.compile(r"\w+(?:[.,]\d+|-\d+)*")

@@ -10,7 +10,7 @@ from tutor.errors import TutorError
 from tutor.ingest.blocks import fenced
 from tutor.ingest.book import DOCUMENTS
 from tutor.records import Event, Reply
-from tutor.study import chatting, deeper, lookups, phrases
+from tutor.study import follow_ups, lookups, phrases, quiz_chat
 from tutor.study.blanks import blank_cards
 from tutor.study.deck import live_standings
 from tutor.study.progress import overview
@@ -31,7 +31,7 @@ class StudySkill(Skill):
     def respond(self, turn: Turn) -> Iterator[Event] | None:
         if reply := _follow_up(turn) or _request(turn):
             return iter([reply])
-        return chatting.respond(turn)
+        return quiz_chat.respond(turn)
 
     def amend(self, turn: Turn, reply: Reply) -> Reply:
         state, is_ours = state_of(turn.conversation), isinstance(reply, StudyReply)
@@ -44,7 +44,7 @@ class StudySkill(Skill):
             return reply
         reply = _log_functions(turn, state, reply)
         if state.quiz.is_open:
-            return chatting.with_question(turn, reply)
+            return quiz_chat.with_question(turn, reply)
         if state.subject and (reply.searched_for or _deeper_request(turn)):
             return replace(reply, suggestions=(*reply.suggestions, *_offers(turn, state.subject)))
         return reply
@@ -53,7 +53,7 @@ class StudySkill(Skill):
 def _deeper_request(turn: Turn) -> str | None:
     words = plain_words(turn.message)
     request = next((name for name, pattern in phrases.DEEPER.items() if pattern.fullmatch(words)), None)
-    if request and (card := chatting.open_card(turn)):  # "an example" is the answer to some cards
+    if request and (card := quiz_chat.open_card(turn)):  # "an example" is the answer to some cards
         return (
             None
             if phrases.CONTROLS["hint"].fullmatch(words) or request.split()[-1] in " ".join(card.wordings)
@@ -67,7 +67,7 @@ def _follow_up(turn: Turn) -> Reply | None:
     if not request:
         return None
     if state.subject:
-        return deeper.go_deeper(request, state.subject, turn.searcher().index)
+        return follow_ups.go_deeper(request, state.subject, turn.searcher().index)
     last = turn.conversation.last_reply
     if not last or last.declined or state.quiz.is_open:
         return Reply("Ask me about something first, such as “explain KV cache”.", declined=True)
@@ -86,38 +86,38 @@ def _request(turn: Turn) -> Reply | None:
         return Reply("That needs the chat. In the terminal, use `tutor quiz`, `tutor progress` or `tutor log`.")
     if start:
         count = int(start["asked"] or start["before"] or start["after"] or 0)
-        return chatting.start(turn, start["topic"] or start["prompts"] or "", count)
+        return quiz_chat.start(turn, start["topic"] or start["prompts"] or "", count)
     if review:
-        return chatting.start(turn, "", 0)
+        return quiz_chat.start(turn, "", 0)
     if progress:
         seen = overview(live_standings(home, turn.searcher))
-        return chatting.with_question(turn, Reply(seen.markdown), seen.request)
+        return quiz_chat.with_question(turn, Reply(seen.markdown), seen.request)
     if edit and edit[1].lower() == "add":
         lookups.edit(home, add=[edit[2]])
     elif edit:
         lookups.remove_named(home, edit[2])
     sections = lookups.readme_sections(home, live_standings(home, turn.searcher))
     text = f"Ready for your README. You can edit the log in the Study tab.\n\n{fenced(sections, 'markdown')}"
-    return chatting.with_question(turn, Reply(text))
+    return quiz_chat.with_question(turn, Reply(text))
 
 
-def _subject(turn: Turn, reply: Reply) -> deeper.Subject | None:
+def _subject(turn: Turn, reply: Reply) -> follow_ups.Subject | None:
     if reply.declined or not reply.cited:
         return None
     source = reply.cited[0]
-    return deeper.Subject(
+    return follow_ups.Subject(
         source.passage.document, list(source.passage.headings), turn.message[:300], list(source.support)
     )
 
 
-def _offers(turn: Turn, subject: deeper.Subject) -> list[str]:
+def _offers(turn: Turn, subject: follow_ups.Subject) -> list[str]:
     index = turn.searcher().index
     passages = subject.passages(index)
     if subject.document in DOCUMENTS:
         can_quiz = any(index.cards_of.get(passage) for passage in passages)
     else:
         can_quiz = any(card for passage in passages for card in blank_cards(passage, index.keywords))
-    return deeper.offers(subject, index) + ["quiz me on this"] * can_quiz
+    return follow_ups.offers(subject, index) + ["quiz me on this"] * can_quiz
 
 
 def _log_functions(turn: Turn, state: StudyState, reply: Reply) -> Reply:

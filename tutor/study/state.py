@@ -5,7 +5,7 @@ from typing import Any
 
 from tutor.records import Passage, Reply
 from tutor.retrieval.query import Topic
-from tutor.study.deeper import Subject
+from tutor.study.follow_ups import Subject
 from tutor.study.quiz import Quiz
 from tutor.turns import Conversation
 

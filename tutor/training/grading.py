@@ -16,9 +16,9 @@ from tutor.models.loader import Models
 from tutor.retrieval.scorers import Features
 from tutor.storage import read_json_lines
 from tutor.study.cards import QuizCard, book_cards
-from tutor.study.evidence import weigh
-from tutor.study.faults import fault_of, prepared
-from tutor.study.grading import WEIGHTS_FILE, grade
+from tutor.study.grading.features import weigh
+from tutor.study.grading.grader import WEIGHTS_FILE, grade
+from tutor.study.grading.rules import fault_of, prepared
 from tutor.training.scorers import fit
 
 Row = dict[str, Any]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import combinations, groupby
 
-from tutor.study.comparing import clauses, forms, words
+from tutor.study.words import clauses, forms, words
 
 _SHAPE = re.compile(r"\(\w+(?:, ?\w+)+\)|\w+(?:, ?\w+)+(?= ?=)")
 

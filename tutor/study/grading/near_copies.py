@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 from itertools import product, takewhile
 from operator import eq
 
-from tutor.study.comparing import clauses, forms, opposite
+from tutor.study.words import clauses, forms, opposite
 
 _NEAR_COPY = 0.6
 _SURROUNDINGS = 3

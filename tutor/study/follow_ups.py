@@ -14,7 +14,7 @@ from tutor.records import Card, Passage, Reply
 from tutor.retrieval.index import Index
 from tutor.retrieval.terms import terms
 from tutor.study.cards import quoted
-from tutor.study.comparing import overlap
+from tutor.study.words import overlap
 
 SIMPLER, EXAMPLE, CODE = "simpler", "an example", "show the code"
 _ILLUSTRATES = re.compile(r"\b(?:for example|for instance|e\.g\.|such as|suppose|imagine)|\(say |(?<![\w.])\d.*\s\W?\d")

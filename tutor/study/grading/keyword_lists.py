@@ -4,8 +4,8 @@ import re
 
 from tutor.retrieval.terms import STOP_WORDS
 from tutor.study.cards import QuizCard
-from tutor.study.comparing import forms
-from tutor.study.tidying import plain
+from tutor.study.grading.cleaning import plain
+from tutor.study.words import forms
 
 _NAMES_TOO = {"and", "or", "why", "d", "t", "mean", "show", "explain", "give", "know"}
 _JOINS = STOP_WORDS - _NAMES_TOO | {"not", "no", "cannot", "without", "vs", "per", "via", "become"}

@@ -10,11 +10,11 @@ from rapidfuzz.distance import OSA
 from tutor.models.loader import Models
 from tutor.retrieval.scorers import Features, Scorers
 from tutor.study.cards import QuizCard
-from tutor.study.comparing import NEGATION, forms
-from tutor.study.evidence import weigh
-from tutor.study.faults import fault_of, prepared
-from tutor.study.numbers import with_numbers_as_in
-from tutor.study.tidying import GIVES_UP, plain, tidy
+from tutor.study.grading.cleaning import GIVES_UP, plain, tidy
+from tutor.study.grading.features import weigh
+from tutor.study.grading.numbers import with_numbers_as_in
+from tutor.study.grading.rules import fault_of, prepared
+from tutor.study.words import NEGATION, forms
 
 MAX_ANSWER_CHARACTERS = 2_000
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")

@@ -3,13 +3,13 @@
 import re
 from functools import cache
 
-from tutor.study import roles
 from tutor.study.cards import QuizCard, book_cards
-from tutor.study.comparing import forms, overlap
-from tutor.study.edits import negates, reverses
-from tutor.study.keywords import is_keyword_list
-from tutor.study.numbers import Number, numbers_in, with_numbers_as_in
-from tutor.study.tidying import GIVES_UP, plain, tidy
+from tutor.study.grading import swaps
+from tutor.study.grading.cleaning import GIVES_UP, plain, tidy
+from tutor.study.grading.keyword_lists import is_keyword_list
+from tutor.study.grading.near_copies import negates, reverses
+from tutor.study.grading.numbers import Number, numbers_in, with_numbers_as_in
+from tutor.study.words import forms, overlap
 
 _ORDERS = re.compile(
     r"\b(?:mark|grade|count|accept|score) (?:this|it|me|my)\b.{0,30}\b(?:right|correct)|\bfull marks\b|\bverdict\b"
@@ -69,9 +69,9 @@ def _reverses_the_key(answer: str, card: QuizCard) -> bool:
 def _swaps_roles(answer: str, card: QuizCard) -> bool:
     points = [prepared(" ; ".join([point.text, *point.wordings]), card) for point in card.points]
     return (
-        roles.crossed(answer, points, plain(card.question)) > 1
-        or roles.misplaces_a_number(answer, points)
-        or roles.reorders_a_shape(answer, plain(card.key))
+        swaps.crossed(answer, points, plain(card.question)) > 1
+        or swaps.misplaces_a_number(answer, points)
+        or swaps.reorders_a_shape(answer, plain(card.key))
     )
 
 

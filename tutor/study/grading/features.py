@@ -10,13 +10,14 @@ import numpy as np
 from tutor.models.encoders import Embedder
 from tutor.models.loader import Models
 from tutor.retrieval.scorers import Features
-from tutor.study import comparing, roles
+from tutor.study import words as comparing
 from tutor.study.cards import QuizCard
-from tutor.study.comparing import NEGATION, forms, overlap, words
-from tutor.study.edits import stand_ins
-from tutor.study.faults import closest_other_key, unmatched
-from tutor.study.numbers import numbers_in
-from tutor.study.tidying import plain
+from tutor.study.grading import swaps
+from tutor.study.grading.cleaning import plain
+from tutor.study.grading.near_copies import stand_ins
+from tutor.study.grading.numbers import numbers_in
+from tutor.study.grading.rules import closest_other_key, unmatched
+from tutor.study.words import NEGATION, forms, overlap, words
 
 _IN_ORDER = re.compile(r"\border\b|\bthen\b")
 _UNRELATED, _ALIKE = 0.3, 0.8
@@ -86,16 +87,16 @@ def weigh(answer: str, card: QuizCard, models: Models) -> Weighed:
         "has another number": bool(unmatched(numbers_in(answer), numbers_in(f"{everything} ; {question}"))),
         "has an opposite": bool(comparing.opposites(answer, everything) and comparing.opposites(answer, key)),
         "adds a negation": bool(NEGATION.search(answer)) and not NEGATION.search(everything),
-        "swaps numbers": all(roles.swaps_numbers(answer, text) for text in (key, expected)),
+        "swaps numbers": all(swaps.swaps_numbers(answer, text) for text in (key, expected)),
         "replaces a word": replaces,
         "replaces a word, and does not follow": replaces * (1 - backed[:2].max()) > 0.3,
-        "exchanges two points": familiar**2 * any(roles.exchanges(answer, texts) for texts in (points, closest)),
-        "reorders the key's words": (familiar > 0.9) * min(roles.reversed_share(answer, text) for text in keys),
-        "crosses subjects": min(2, roles.crossed(answer, [" ".join(own) for own in wordings], question)),
+        "exchanges two points": familiar**2 * any(swaps.exchanges(answer, texts) for texts in (points, closest)),
+        "reorders the key's words": (familiar > 0.9) * min(swaps.reversed_share(answer, text) for text in keys),
+        "crosses subjects": min(2, swaps.crossed(answer, [" ".join(own) for own in wordings], question)),
         # A new order means little in new words, and much in the key's own.
-        "mixes points": familiar**2 * all(roles.interleaved(answer, texts) for texts in (points, closest)),
+        "mixes points": familiar**2 * all(swaps.interleaved(answer, texts) for texts in (points, closest)),
         "wrong order": bool(_IN_ORDER.search(f"{question} {everything}"))
-        * min(roles.reversed_share(answer, k) for k in keys),
+        * min(swaps.reversed_share(answer, k) for k in keys),
     }
     return Weighed({name: float(value) for name, value in features.items()}, made.tolist())
 
