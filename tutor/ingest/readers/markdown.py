@@ -37,10 +37,11 @@ def read(data: bytes) -> Reading:
 
 def tidy_blocks(markdown: str) -> Iterator[Block]:
     check_length(len(markdown))
+    markdown = "\n".join(line.rstrip() for line in markdown.split("\n"))
     for block in parse_blocks(_DIRECTIVE.sub("", _FRONT_MATTER.sub("", markdown))):
         if block.kind == "code":
             if (language := _language(block.opener)) not in _NAVIGATION:
-                yield replace(block, opener=language, body="\n".join(map(str.rstrip, block.body.split("\n"))))
+                yield replace(block, opener=language)
         elif block.kind == "formula":
             yield block
         elif block.body.startswith("<table") and block.body.endswith("</table>"):
