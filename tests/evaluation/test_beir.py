@@ -33,9 +33,8 @@ def test_ndcg_is_scikit_learns(grades):
 def test_each_stage_is_measured(folder, tmp_path):
     assert main(["eval", "--beir", str(folder), "--out", str(tmp_path)]) == 0
     stages = json.loads((tmp_path / "beir-tiny-test.json").read_text())["ndcg_at_10"]
-    assert (
-        stages["bm25"]["value"] == stages["Plain BM25"]["value"] == 0.5
-    )  # the second query shares no word with its document
+    # The second query shares no word with its document.
+    assert stages["bm25"]["value"] == stages["Plain BM25"]["value"] == 0.5
     assert all(0.5 < stages[stage]["value"] < 1 for stage in ("vectors", "rrf", "cross_encoder", "final"))
 
 

@@ -1,5 +1,6 @@
+import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
@@ -64,6 +65,15 @@ def test_a_share_has_wilsons_interval(outcomes):
 def test_the_bootstrap_agrees_with_the_standard_error():
     found = bootstrap([0, 1] * 200)
     assert (found["low"], found["high"]) == pytest.approx((0.5 - 1.96 * 0.025, 0.5 + 1.96 * 0.025), abs=0.006)
+
+
+@settings(max_examples=10)
+@given(st.lists(st.integers(0, 500), min_size=1, max_size=50))
+def test_resampling_in_batches_is_the_plain_bootstrap(values):
+    random, sample = np.random.default_rng(0), np.array(values)
+    means = [sample[random.integers(len(sample), size=len(sample))].mean() for _ in range(2000)]
+    found = bootstrap(values)
+    assert [found["low"], found["high"]] == pytest.approx(np.percentile(means, [2.5, 97.5]), abs=1e-4)
 
 
 def test_balanced_accuracy_is_not_fooled_by_a_common_class():

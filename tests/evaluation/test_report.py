@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 
@@ -8,6 +9,7 @@ from tutor.config import EVAL
 from tutor.evaluation import answers, provenance
 from tutor.evaluation.questions import Question
 from tutor.models.loader import Models
+from tutor.retrieval.search import Searcher
 
 HOSTILE = "<img src=x onerror=alert(1)> who won the World Cup?"
 
@@ -30,6 +32,24 @@ def test_a_teachers_set_needs_only_questions(home, tmp_path, capsys):
 def test_a_bad_line_is_named_by_its_number(tmp_path, capsys):
     assert main(["eval", "--questions", write(tmp_path / "q.jsonl", {"question": "Why?"}, {"ask": "How?"})]) == 2
     assert "line 2" in capsys.readouterr().err
+
+
+def test_blank_labels_and_empty_cells_count_for_nothing(home, tmp_path, capsys):
+    blank = {"id": math.nan, "question": "explain LoRA", "evidence": [""], "facts": [[" "], []], "reference": math.nan}
+    file = write(tmp_path / "q.jsonl", blank | {"answerable": False})
+    assert main(["eval", "--questions", file, "--no-judge", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["rightly_declined"] == 0
+    assert not {"hit_at_1", "right"} & set(figures)
+
+
+@pytest.mark.parametrize("asked", ["what does the KV cache store?", "summarise S7"])
+def test_each_stage_is_ranked_from_one_search(tutor, monkeypatch, asked):
+    rankings = tutor.search(asked).rankings
+    question, searched, search = Question(1, asked, evidence=[rankings["bm25"][1].text]), [], Searcher.search
+    monkeypatch.setattr(Searcher, "search", lambda *given, **named: searched.append(1) or search(*given, **named))
+    ranks = answers._ask(tutor, "quote", question).ranks
+    assert (len(searched), ranks["bm25"], list(ranks)) == (1, 2, [*rankings, "shown"])
 
 
 def test_an_interrupted_run_resumes_until_the_tutor_changes(tutor, tmp_path, monkeypatch):

@@ -44,7 +44,8 @@ def _evaluate(options: Namespace) -> int:
     models = Models(Settings(), note)
     folder = options.out or default_folder(models.settings)
     folder.mkdir(parents=True, exist_ok=True)  # a bad folder should fail now, and not after the work
-    measure = _beir if options.beir else _ragtruth if options.ragtruth else _added if options.added else _questions
+    instead = {"beir": _beir, "ragtruth": _ragtruth, "added": _added}
+    measure = next((instead[name] for name in instead if getattr(options, name)), _questions)
     try:
         path, summary = measure(options, models, folder)
     except KeyboardInterrupt:
@@ -61,10 +62,10 @@ def _evaluate(options: Namespace) -> int:
 def _questions(options: Namespace, models: "Models", folder: Path) -> Outcome:
     from tutor.conversation import Tutor
     from tutor.evaluation.judging.local import LocalJudge
-    from tutor.evaluation.outside import saved_figures
     from tutor.evaluation.questions import read_questions
     from tutor.evaluation.report import write_report
     from tutor.evaluation.run import evaluate, final_figures, gather
+    from tutor.evaluation.saved import saved_figures
     from tutor.evaluation.stock import StockStack
 
     file = options.questions or EVAL / "dev.jsonl"
@@ -126,7 +127,7 @@ def _values(figures: dict[str, Any]) -> dict[str, Any]:
 
 
 def _save(result: dict[str, Any], folder: Path, name: str) -> Path:
-    from tutor.evaluation.outside import save_json
+    from tutor.evaluation.saved import save_json
 
     path = folder / (re.sub(r"[^\w.]+", "-", name) + ".json")
     save_json(path, result)

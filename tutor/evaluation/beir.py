@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ import numpy as np
 
 from tutor.errors import TutorError
 from tutor.evaluation.intervals import bootstrap
-from tutor.evaluation.outside import first_file, read_rows
 from tutor.evaluation.plain_bm25 import PlainBm25
 from tutor.evaluation.progress import tracker
 from tutor.models.loader import Models
@@ -19,6 +18,7 @@ from tutor.retrieval.index import Index
 from tutor.retrieval.scorers import Scorers
 from tutor.retrieval.search import Searcher
 from tutor.retrieval.vectors import cached_vectors
+from tutor.storage import first_file, read_json_lines, read_text
 
 DEPTH = 10
 _SAVED_TOGETHER = 500
@@ -30,6 +30,8 @@ _CREDITS = {
 
 
 def ndcg(ranking: Sequence[str], relevance: Mapping[str, int]) -> float:
+    """The first ten documents' grades, each worth less further down, as a share of what the best order would earn."""
+
     def gain(grades: Sequence[int]) -> float:
         return sum(grade / math.log2(rank + 1) for rank, grade in enumerate(grades[:DEPTH], start=1))
 
@@ -45,19 +47,19 @@ def measure(folder: Path, split: str, models: Models) -> dict[str, Any]:
         {"Plain BM25": plain.search(query, DEPTH), **searcher.search(query, top=DEPTH).rankings}
         for query, _ in track(judged)
     ]
+    stages = dict.fromkeys(stage for ranked in rankings for stage in ranked)
+
+    def scores(stage: str) -> Iterator[float]:
+        for ranked, (_, relevance) in zip(rankings, judged, strict=True):
+            yield ndcg([passage.document for passage in ranked.get(stage, [])], relevance)
+
     name = folder.resolve().name
     return {
         "name": name,
         "split": split,
         "documents": len(searcher.index.passages),
         "queries": len(judged),
-        "ndcg_at_10": {
-            stage: bootstrap(
-                ndcg([passage.document for passage in own.get(stage, [])], relevance)
-                for own, (_, relevance) in zip(rankings, judged, strict=True)
-            )
-            for stage in dict.fromkeys(stage for own in rankings for stage in own)
-        },
+        "ndcg_at_10": {stage: bootstrap(scores(stage)) for stage in stages},
         "published": _PUBLISHED.get((name, split), {}),
         "credit": _CREDITS.get(name, ""),
     }
@@ -65,7 +67,7 @@ def measure(folder: Path, split: str, models: Models) -> dict[str, Any]:
 
 def build_searcher(folder: Path, models: Models) -> Searcher:
     """A document is one passage, with its title as heading."""
-    rows = read_rows(first_file(folder, "corpus.jsonl", "corpus.jsonl.gz"), _id=str | int, text=str)
+    rows = _rows(folder, "corpus")
     if not any(row["text"].strip() for row in rows):
         raise TutorError(f"The corpus in {folder} holds no documents.")
     passages = [Passage(str(row["_id"]), (str(row.get("title") or ""),), row["text"]) for row in rows]
@@ -77,11 +79,10 @@ def build_searcher(folder: Path, models: Models) -> Searcher:
 
 def read_judged_queries(folder: Path, split: str) -> list[tuple[str, dict[str, int]]]:
     """Each query that has a relevant document, with those documents' grades."""
-    rows = read_rows(first_file(folder, "queries.jsonl", "queries.jsonl.gz"), _id=str | int, text=str)
-    queries = {str(row["_id"]): row["text"] for row in rows}
+    queries = {str(row["_id"]): row["text"] for row in _rows(folder, "queries")}
     path = first_file(folder, f"qrels/{split}.tsv", f"qrels-{split}.tsv")
     relevance: dict[str, dict[str, int]] = defaultdict(dict)
-    for number, line in enumerate(path.read_text(encoding="utf-8-sig", errors="replace").splitlines(), start=1):
+    for number, line in enumerate(read_text(path).splitlines(), start=1):
         match [cell.strip() for cell in line.split("\t")]:
             case [query, document, grade] if query in queries and grade.removeprefix("-").isdecimal():
                 if int(grade) > 0:
@@ -92,3 +93,8 @@ def read_judged_queries(folder: Path, split: str) -> list[tuple[str, dict[str, i
     if not relevance:
         raise TutorError(f"{path} names no relevant document.")
     return [(queries[query], grades) for query, grades in relevance.items()]
+
+
+def _rows(folder: Path, name: str) -> list[dict[str, Any]]:
+    path = first_file(folder, f"{name}.jsonl", f"{name}.jsonl.gz")
+    return [row for _, row in read_json_lines(path, _id=str | int, text=str)]

@@ -1,6 +1,7 @@
 """The figures that need no judge. Each counts only the questions that carry the label it needs."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ def figures(cases: Sequence[Case]) -> dict[str, Any]:
         "rightly_declined": share(answer.declined for question, answer in cases if question.answerable is False),
         "median_words": bootstrap((len(answer.shown.split()) for answer in answers if not answer.declined), np.median),
         "median_seconds": bootstrap(seconds, np.median),
-        "p95_seconds": bootstrap(seconds, lambda sample: np.percentile(sample, 95)),
+        "p95_seconds": bootstrap(seconds, partial(np.percentile, q=95)),
     }
 
 

@@ -6,8 +6,9 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-_Z = 1.96
+_Z = 1.96  # 95% of a normal distribution lies within this many standard deviations
 _RESAMPLES = 2000
+_BATCH = 100  # one resample at a time is slow, and all at once can fill the memory
 
 
 class Estimate(TypedDict):
@@ -27,15 +28,16 @@ def share(outcomes: Iterable[bool]) -> Estimate | None:
     return _estimate(p, max(0, centre - spread) / (1 + _Z**2 / n), (centre + spread) / (1 + _Z**2 / n), n)
 
 
-def bootstrap(values: Iterable[Any], statistic: Callable[[np.ndarray], Any] = np.mean) -> Estimate | None:
-    """The middle 95% of the statistic over seeded resamples of the values."""
+def bootstrap(values: Iterable[Any], statistic: Callable[..., np.ndarray] = np.mean) -> Estimate | None:
+    """The middle 95% of the statistic over seeded resamples. It must take an `axis`, as NumPy's do."""
     sample = np.array(list(values), dtype=float)
     if not (n := len(sample)):
         return None
     random = np.random.default_rng(0)
-    resampled = [statistic(sample[random.integers(n, size=n)]) for _ in range(_RESAMPLES)]
-    low, high = np.nanpercentile(resampled, [2.5, 97.5])
-    return _estimate(statistic(sample), low, high, n)
+    batches = (sample[random.integers(n, size=(_BATCH, n))] for _ in range(_RESAMPLES // _BATCH))
+    low, high = np.nanpercentile([statistic(batch, axis=1) for batch in batches], [2.5, 97.5])
+    [value] = statistic(sample[np.newaxis], axis=1)
+    return _estimate(value, low, high, n)
 
 
 def _estimate(value: float, low: float, high: float, n: int) -> Estimate:

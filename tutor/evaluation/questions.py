@@ -1,6 +1,6 @@
 """Question sets, and what counts as a right passage and a right answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -49,14 +49,21 @@ def read_questions(path: Path) -> list[Question]:
     """Only `question` is required."""
     questions = []
     for number, row in read_json_lines(path):
-        given = {name: row.get(name) for name in _FIELDS if row.get(name) is not None or name == "question"}
+        given: dict[str, Any] = {"question": None} | {name: row[name] for name in _FIELDS if row.get(name) is not None}
         for name, value in given.items():
             is_valid, expected = _FIELDS[name]
             if not is_valid(value):
                 raise TutorError(f'{path}, line {number}: "{name}" must be {expected}.')
         if max(map(len, [row["question"], *(row.get("history") or [])])) > MAX_MESSAGE_CHARACTERS:
             raise TutorError(f"{path}, line {number}: a message is over {MAX_MESSAGE_CHARACTERS:,} characters.")
-        questions.append(Question(row.get("id", number), **given))  # type: ignore[arg-type]
+        questions.append(_without_blank_labels(Question(row.get("id", number), **given)))
     if not questions:
         raise TutorError(f"{path} holds no questions.")
     return questions
+
+
+def _without_blank_labels(question: Question) -> Question:
+    """Every text holds an empty one, so a blank label would count any passage or answer as right."""
+    groups = [[fact for fact in group if fact.strip()] for group in question.facts]
+    evidence = [quote for quote in question.evidence if bare(quote)]
+    return replace(question, evidence=evidence, facts=[group for group in groups if group])

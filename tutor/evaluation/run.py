@@ -46,9 +46,8 @@ def gather(tutor: Tutor, questions: Sequence[Question], full: bool) -> dict[str,
     if "model" in systems:
         systems["model_draft"] = System("model", [answer.before_verification() for answer in systems["model"].answers])
     if full:
-        systems["no_cards"] = ask(
-            "no_cards", Tutor(replace(tutor.settings, use_cards=False), models=tutor.models), default
-        )
+        without_cards = Tutor(replace(tutor.settings, use_cards=False), models=tutor.models)
+        systems["no_cards"] = ask("no_cards", without_cards, default)
         track = tracker(report, f"Asking ({TITLES['stock']})")
         systems["stock"] = System("stock", stock_answers(StockStack(report), tutor.settings, questions, track))
     return systems
@@ -57,33 +56,37 @@ def gather(tutor: Tutor, questions: Sequence[Question], full: bool) -> dict[str,
 def evaluate(
     tutor: Tutor, questions: Sequence[Question], systems: dict[str, System], metrics: "Metrics | None"
 ) -> dict[str, Any]:
-    results: dict[str, Any] = {}
-    for name, system in systems.items():
-        cases = list(zip(questions, system.answers, strict=True))
-        track = tracker(tutor.models.report, f"Judging ({TITLES[name]})")
-        scores = [score(metrics, asked, answer, system.answerer) if metrics else {} for asked, answer in track(cases)]
-        written = [passed for answer in system.answers for _, passed in answer.draft]
-        results[name] = {
-            "title": TITLES[name],
-            "ragas": summarise(scores) if metrics else None,
-            "figures": figures(cases),
-            "by_kind": figures_by_kind(cases),
-            "stages": {} if system.answerer != tutor.settings.answerer and name != "stock" else stage_figures(cases),
-            "quoted_instead": sum(not a.declined and a.answerer != system.answerer for a in system.answers),
-            "sentences": {"written": len(written), "verified": sum(written)},
-            "worst": worst_cases(cases, scores),
-        }
-    # A quote is faithful by construction, so the headline is the model's wherever the model was run.
-    headline = dict.fromkeys(METRICS, tutor.settings.answerer) | (
-        {"faithfulness": "model"} if "model" in systems else {}
-    )
+    results = {name: _results(tutor, questions, TITLES[name], system, metrics) for name, system in systems.items()}
+    headline = dict.fromkeys(METRICS, tutor.settings.answerer)
+    if "model" in systems:  # a quote is faithful by construction
+        headline["faithfulness"] = "model"
     means = {metric: results[name]["ragas"][metric]["mean"] if metrics else None for metric, name in headline.items()}
     return {
         "date": date.today().isoformat(),
-        "ragas": {metric: mean and mean["value"] for metric, mean in means.items()},
+        "ragas": {metric: mean["value"] if mean else None for metric, mean in means.items()},
         "headline": headline,
         "systems": results,
         "setup": describe(tutor),
+    }
+
+
+def _results(
+    tutor: Tutor, questions: Sequence[Question], title: str, system: System, metrics: "Metrics | None"
+) -> dict[str, Any]:
+    cases = list(zip(questions, system.answers, strict=True))
+    track = tracker(tutor.models.report, f"Judging ({title})")
+    scores = [score(metrics, asked, answer, system.answerer) if metrics else {} for asked, answer in track(cases)]
+    verdicts = [passed for answer in system.answers for _, passed in answer.draft]
+    has_own_search = system.answerer in (tutor.settings.answerer, "stock")  # another answerer repeats the default's
+    return {
+        "title": title,
+        "ragas": summarise(scores) if metrics else None,
+        "figures": figures(cases),
+        "by_kind": figures_by_kind(cases),
+        "stages": stage_figures(cases) if has_own_search else {},
+        "quoted_instead": sum(not answer.declined and answer.answerer != system.answerer for answer in system.answers),
+        "sentences": {"written": len(verdicts), "verified": sum(verdicts)},
+        "worst": worst_cases(cases, scores),
     }
 
 

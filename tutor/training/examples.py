@@ -1,6 +1,5 @@
 """Examples of the skill to be taught: answer from the given passage, briefly, in its own sentences."""
 
-import gzip
 import json
 import random
 from collections.abc import Iterator
@@ -15,9 +14,11 @@ from tutor.models.writers import Messages
 from tutor.records import Passage
 from tutor.retrieval.index import Index
 from tutor.retrieval.terms import terms
+from tutor.storage import read_text
 
 _HELD_OUT_EVERY = 4
 _ANSWER_WORDS = 65
+_FEWEST_SENTENCE_WORDS, _MOST_SENTENCE_WORDS = 8, 40
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Example:
 
 def held_out_sections(index: Index) -> set[str]:
     """Never trained on, so that the figures show whether the skill carries over."""
-    return set(list(dict.fromkeys(passage.heading for passage in index.book.passages))[2::_HELD_OUT_EVERY])
+    sections = list(dict.fromkeys(passage.heading for passage in index.book.passages))
+    return set(sections[2::_HELD_OUT_EVERY])
 
 
 def from_cards(index: Index, chance: random.Random) -> Iterator[Example]:
@@ -54,7 +56,12 @@ def from_added(index: Index, chance: random.Random, count: int) -> Iterator[Exam
     """Added material has no cards, so a sentence is asked for by its three rarest words."""
     added = index.passages[len(index.book.passages) :]
     for passage in chance.sample(added, min(count, len(added))):
-        sentences = [p for p in pieces_of(passage) if p.block.kind == "paragraph" and 8 <= len(p.text.split()) <= 40]
+        sentences = [
+            piece
+            for piece in pieces_of(passage)
+            if piece.block.kind == "paragraph"
+            and _FEWEST_SENTENCE_WORDS <= len(piece.text.split()) <= _MOST_SENTENCE_WORDS
+        ]
         for piece in chance.sample(sentences, min(1, len(sentences))):
             words = [word for word in dict.fromkeys(piece.text.split()) if word.isalpha() and terms(word)]
             rarest = sorted(words, key=lambda word: -index.keywords.rarity(terms(word)[0]))[:3]
@@ -64,8 +71,7 @@ def from_added(index: Index, chance: random.Random, count: int) -> Iterator[Exam
 def from_squad(path: Path, chance: random.Random) -> list[Example]:
     """SQuAD's questions, answered by the sentence that holds the span which people marked."""
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            articles = json.load(file)["data"]
+        articles = json.loads(read_text(path))["data"]
         marked = [
             (Passage("SQuAD", (article["title"],), paragraph["context"]), item["question"], item["answers"][0]["text"])
             for article in articles
@@ -73,13 +79,13 @@ def from_squad(path: Path, chance: random.Random) -> list[Example]:
             for item in paragraph["qas"]
             if item["answers"]
         ]
-    except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
+    except (ValueError, RecursionError, LookupError, TypeError) as error:
         raise TutorError(f"{path} is not a SQuAD file (.json or .json.gz): {error}") from error
     holding = [(question, [p for p in pieces_of(text)[1:] if span in p.text]) for text, question, span in marked]
     return [
         _example(question, pieces, chance)
         for question, pieces in holding
-        if len(pieces) == 1 and len(pieces[0].text.split()) <= 40
+        if len(pieces) == 1 and len(pieces[0].text.split()) <= _MOST_SENTENCE_WORDS
     ]
 
 

@@ -61,7 +61,6 @@ def _said(text: str) -> Messages:
 
 def _options(target: Path) -> dict[str, Any]:
     device = best_device()
-    has_bf16 = torch.cuda.is_bf16_supported() if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
     return {
         "output_dir": str(target.with_name(f"{target.name}-checkpoints")),
         "num_train_epochs": 1,
@@ -71,7 +70,7 @@ def _options(target: Path) -> dict[str, Any]:
         "save_steps": _CHECKPOINT_STEPS,
         "save_total_limit": 2,
         "use_cpu": device == "cpu",
-        "bf16": has_bf16 and device != "mps",
+        "bf16": _has_bfloat16(device),
         "activation_checkpointing": False,
         "dataloader_pin_memory": False,
         "disable_tqdm": True,
@@ -79,14 +78,18 @@ def _options(target: Path) -> dict[str, Any]:
     }
 
 
+def _has_bfloat16(device: str) -> bool:
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported()
+    return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def _train(trainer: Any, target: Path, name: str, report: Report) -> None:
     class Progress(TrainerCallback):
         def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
             losses = [entry["loss"] for entry in state.log_history if "loss" in entry]
-            report(
-                f"{name}: step {state.global_step} of {state.max_steps}"
-                + "".join(f", loss {x:.3f}" for x in losses[-1:])
-            )
+            loss = f", loss {losses[-1]:.3f}" if losses else ""
+            report(f"{name}: step {state.global_step} of {state.max_steps}{loss}")
 
     trainer.remove_callback(PrinterCallback)
     trainer.add_callback(Progress())

@@ -34,12 +34,13 @@ class Score:
 def answers_of(load: Callable[[], LocalWriter], examples: list[Example], log: Path, report: Report) -> list[str]:
     """Answers are saved as they come, so an interrupted trial goes on where it stopped."""
     rows = [row for _, row in read_json_lines(log)] if log.exists() else []
-    writer = load() if len(rows) < len(examples) else None
-    while writer and len(rows) < len(examples):
-        rows.append({"answer": "".join(writer.write(examples[len(rows)].messages, Event())).strip()})
-        if len(rows) % _SAVE_EVERY == 0 or len(rows) == len(examples):
-            write_json_lines(log, rows)
-            report(f"{log.stem}: {len(rows)} of {len(examples)}")
+    if unanswered := examples[len(rows) :]:
+        writer = load()
+        for example in unanswered:
+            rows.append({"answer": "".join(writer.write(example.messages, Event())).strip()})
+            if len(rows) % _SAVE_EVERY == 0 or len(rows) == len(examples):
+                write_json_lines(log, rows)
+                report(f"{log.stem}: {len(rows)} of {len(examples)}")
     return [row["answer"] for row in rows]
 
 
@@ -50,7 +51,7 @@ def score(cases: list[tuple[Question, Example]], answers: list[str], verifier: V
         written = whole_sentences([answer], example.pieces)
         unsupported.append(not all(verifier.support(sentence, example.pieces) for sentence in written))
     lengths = sorted(len(answer.split()) for answer in answers)
-    wrong = sum(map(any, zip(lacking, unsupported, strict=True)))
+    wrong = sum(lacks or invents for lacks, invents in zip(lacking, unsupported, strict=True))
     return Score(len(cases), sum(lacking), sum(unsupported), wrong, lengths[len(lengths) // 2])
 
 

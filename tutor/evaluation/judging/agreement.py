@@ -13,9 +13,9 @@ from tutor.config import VERIFIER
 from tutor.errors import TutorError
 from tutor.evaluation.intervals import bootstrap
 from tutor.evaluation.judging.claims import claims, sentences_of
-from tutor.evaluation.outside import first_file, read_rows
 from tutor.evaluation.progress import tracker
 from tutor.models.loader import Models
+from tutor.storage import first_file, read_json_lines
 
 if TYPE_CHECKING:
     from tutor.evaluation.judging.metrics import Metrics
@@ -28,7 +28,8 @@ Row = dict[str, Any]
 def read_halves(path: Path) -> tuple[list[Row], list[Row]]:
     """Answers for tuning and answers for measuring, shuffled. No question has answers in both."""
     path = first_file(path, "qa.jsonl.gz", "qa.jsonl") if path.is_dir() else path
-    rows = read_rows(path, source_id=str, question=str, passages=list, response=str, labels=list)
+    lines = read_json_lines(path, source_id=str, question=str, passages=list, response=str, labels=list)
+    rows = [row for _, row in lines]
     sources = sorted({row["source_id"] for row in rows})
     random.Random(0).shuffle(sources)
     random.Random(0).shuffle(rows)
@@ -61,18 +62,18 @@ def measure(rows: Sequence[Row], metrics: "Metrics", models: Models) -> dict[str
 
 def agreement(rows: Sequence[Row], flagged: Sequence[bool]) -> dict[str, Any]:
     """Answers to one question are alike, so the intervals resample whole questions."""
-    tables = {row["source_id"]: np.zeros((2, 2)) for row in rows}
+    tables = {row["source_id"]: np.zeros((2, 2)) for row in rows}  # counts, by [is faulty, is flagged]
     for row, flag in zip(rows, flagged, strict=True):
         tables[row["source_id"]][int(bool(row["labels"])), int(flag)] += 1
 
-    def rates(sample: np.ndarray) -> np.ndarray:
-        """The share of sound answers passed, and of faulty answers caught."""
-        total = sample.sum(axis=0)
+    def rates(samples: np.ndarray, axis: int) -> np.ndarray:
+        """For each sample: the share of sound answers passed, and of faulty answers caught."""
+        totals = samples.sum(axis=axis)
         with np.errstate(invalid="ignore"):  # a resample can lack one kind
-            return total.diagonal() / total.sum(axis=1)
+            return totals.diagonal(axis1=1, axis2=2) / totals.sum(axis=2)
 
     return {
-        "balanced_accuracy": bootstrap(tables.values(), lambda sample: rates(sample).mean()),
-        "sound_passed": bootstrap(tables.values(), lambda sample: rates(sample)[0]),
-        "faulty_caught": bootstrap(tables.values(), lambda sample: rates(sample)[1]),
+        "balanced_accuracy": bootstrap(tables.values(), lambda samples, axis: rates(samples, axis).mean(axis=1)),
+        "sound_passed": bootstrap(tables.values(), lambda samples, axis: rates(samples, axis)[:, 0]),
+        "faulty_caught": bootstrap(tables.values(), lambda samples, axis: rates(samples, axis)[:, 1]),
     }

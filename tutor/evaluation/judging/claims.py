@@ -10,8 +10,10 @@ from tutor.retrieval.terms import terms
 _PREMISE_WORDS = 110
 _PREMISE_SENTENCES = 4
 _SOURCE = r"(?:the )?(?:(?:given|provided) )?(?:passages?|context|text|information)"
+# The "s 1 and 2" of "passages 1 and 2".
 _PASSAGE_NUMBERS = re.compile(r"(?<=\b[Pp]assage)s? \d(?:(?:,| and|, and) \d)*\b")
 _SAYS = r"(?:state|mention|say|note|explain|suggest|highlight|discuss|describe|indicate|recommend)s?"
+# "According to the context,", "The passage states that", "However,".
 _ATTRIBUTION = re.compile(
     rf"\b(?:based on|according to|as (?:\w+ )?in) (?:the information \w+ in )?{_SOURCE}(?: provided| given)?[,:]?"
     rf"|\({_SOURCE}[^()]{{0,30}}\)|\b{_SOURCE} (?:also )?{_SAYS}\b(?: that)?|^(?:step \d+|passage):"
@@ -19,6 +21,7 @@ _ATTRIBUTION = re.compile(
     r"|\b(?:it['’]s|it is) (?:important to note|worth noting) that",
     re.I,
 )
+# "I don't know", "The text does not mention it".
 _REFUSAL = re.compile(
     r"\b(?:I|we) (?:do not|don['’]t|cannot|can['’]t) (?:know|answer|say|provide|find|have)"
     r"|\b(?:unable|not possible) to (?:answer|provide|determine)|\bno (?:\w+ )?(?:information|mention)\b"
@@ -27,8 +30,8 @@ _REFUSAL = re.compile(
     re.I,
 )
 _COURTESY = re.compile(r"(?:sure|certainly|I hope|let me know|enjoy|I['’]m sorry|I apologi[sz]e)\b", re.I)
-_ASIDE = re.compile(r"\*{1,2}[^*]+\*{1,2}")
-_OMISSION = re.compile(r"(?<=\s)…(?=\s)")
+_ASIDE = re.compile(r"\*{1,2}[^*]+\*{1,2}")  # a paragraph that is all in italics or bold
+_OMISSION = re.compile(r"(?<=\s)…(?=\s)")  # the mark between two parts of an excerpt
 
 
 def is_refusal(sentence: str) -> bool:
@@ -67,6 +70,7 @@ def premise(claim: str, context: str) -> str:
     left = [position for position, words in enumerate(shared) if words]
     chosen: list[int] = []
     while left and len(chosen) < _PREMISE_SENTENCES:
+        # A word that an earlier choice has already brought counts for little.
         best = max(left, key=lambda position: len(shared[position] & wanted) + len(shared[position]) / 4)
         left.remove(best)
         if not chosen or sum(len(sentences[position].split()) for position in [*chosen, best]) <= _PREMISE_WORDS:

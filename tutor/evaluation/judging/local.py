@@ -48,7 +48,8 @@ class LocalJudge:
         grounds = premise(claim, context)
         if not grounds or new_share >= _FOREIGN_SHARE or _numbers(claim) - _numbers(context):
             return False
-        return self.chance(grounds, claim) >= (_MIN_CHANCE_IF_REWORDED if new_share >= _REWORDED_SHARE else _MIN_CHANCE)
+        needed = _MIN_CHANCE_IF_REWORDED if new_share >= _REWORDED_SHARE else _MIN_CHANCE
+        return self.chance(grounds, claim) >= needed
 
     def chance(self, premise: str, claim: str) -> float:
         """That the claim follows: the model's odds of beginning its reply with Yes against No."""
@@ -70,6 +71,7 @@ class LocalJudge:
         return tokenizer.decode(self._generate(prompt, _QUESTION_TOKENS).sequences[0], skip_special_tokens=True)
 
     def _generate(self, prompt: str, tokens: int) -> Any:
+        """One prompt at a time: in a batch, rounding would make a reply depend on the other prompts."""
         tokenizer, model = self._model
         inputs = tokenizer(prompt, return_tensors="pt", truncation=True, max_length=_MAX_TOKENS)
         return model.generate(**inputs, max_new_tokens=tokens, output_logits=True, return_dict_in_generate=True)

@@ -75,10 +75,9 @@ class Metrics:
             return Score(None)
         if isinstance(self.judge, LocalJudge):  # it saves its own verdicts
             return Score(**run())
+        key = fingerprint(self.judge.endpoint, self.judge.name, metric.name, inputs)
         try:
-            return Score(
-                **self._served.recall(fingerprint(self.judge.endpoint, self.judge.name, metric.name, inputs), run)
-            )
+            return Score(**self._served.recall(key, run))
         except Exception as error:  # a reply that cannot be read surfaces as any of three libraries' errors
             self.judge.stop_if_down(error)
             return Score(None)

@@ -11,7 +11,8 @@ from tutor.evaluation.questions import Question
 if TYPE_CHECKING:
     from tutor.evaluation.judging.metrics import Metrics
 
-METRICS = ("faithfulness", "answer_relevancy", "context_precision", "context_recall")
+_OF_ANSWER, _OF_CONTEXT = ("faithfulness", "answer_relevancy"), ("context_precision", "context_recall")
+METRICS = _OF_ANSWER + _OF_CONTEXT
 Scores = dict[str, Any]
 """Under each metric a number, or else the reason why there is none; and the `unsupported` sentences."""
 
@@ -20,7 +21,7 @@ def score(metrics: "Metrics", question: Question, answer: Answer, answerer: str)
     asked, passages = question.question, answer.passages
     scores: Scores = {"unsupported": []}
     if answer.declined:
-        scores |= dict.fromkeys(METRICS[:2], "declined")
+        scores |= dict.fromkeys(_OF_ANSWER, "declined")
     else:
         scores["answer_relevancy"] = metrics.answer_relevancy(asked, answer.text).value
         if answer.answerer != answerer:  # a quote's perfect score must not be credited to a model
@@ -30,11 +31,11 @@ def score(metrics: "Metrics", question: Question, answer: Answer, answerer: str)
             scores |= {"faithfulness": faithfulness.value, "unsupported": faithfulness.unsupported}
 
     if question.answerable is False:
-        scores |= dict.fromkeys(METRICS[2:], "not covered")
+        scores |= dict.fromkeys(_OF_CONTEXT, "not covered")
     elif not question.reference:
-        scores |= dict.fromkeys(METRICS[2:], "no reference")
+        scores |= dict.fromkeys(_OF_CONTEXT, "no reference")
     elif not passages:
-        scores |= dict.fromkeys(METRICS[2:], 0.0)
+        scores |= dict.fromkeys(_OF_CONTEXT, 0.0)
     else:
         scores["context_precision"] = metrics.context_precision(asked, question.reference, passages).value
         scores["context_recall"] = metrics.context_recall(asked, question.reference, passages).value

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from tutor.config import EVAL, Settings
-from tutor.evaluation.outside import save_json
+from tutor.evaluation.saved import save_json
 from tutor.records import STAGES
 from tutor.storage import replacing
 
