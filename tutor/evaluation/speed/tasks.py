@@ -7,8 +7,8 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
-from tutor.capstone.run_skill import CONFIRM
 from tutor.capstone.runs.listings import find_listing
+from tutor.capstone.runs.replies import CONFIRM
 from tutor.config import CORPUS, EVAL
 from tutor.errors import TutorError
 from tutor.evaluation.judging.local import LocalJudge
@@ -90,9 +90,9 @@ def _checking(via: Interfaces, option: str, as_project: bool) -> Task:
 
 
 def _grading(via: Interfaces, count: int) -> Task:
-    """Step 5's prompts always come in one order. The answers are their points: a key is right without a model."""
+    """Step 5's prompts always come in one order. The answers are reworded, since a key is right without a model."""
     cards = [card for card in book_cards().values() if not card.from_book and is_fair(card)][:count]
-    answers = [" ".join(point.text for point in card.points) for card in cards]
+    answers = [" ".join(point.wordings[0] for point in card.points) for card in cards]
     messages = [f"quiz me on Step 5 with {count} questions", *answers]
     terminal = partial(via.terminal, "quiz", "Step 5", "--count", str(count), typed="\n".join(answers))
     proof = [*(card.question for card in cards), f"{count} of {count} right"]
