@@ -1,13 +1,20 @@
-from tutor.config import EVAL
+from tutor.config import EVAL, Settings
 from tutor.evaluation.answers import stock_answers
 from tutor.evaluation.questions import read_questions
 from tutor.evaluation.stock import StockStack
 
 
-def test_every_development_answer_is_shipped(models, monkeypatch):
+def test_every_development_answer_is_shipped(tmp_path, monkeypatch):
     monkeypatch.delattr(StockStack, "search")
-    answers = stock_answers(StockStack(), models.settings, read_questions(EVAL / "dev.jsonl"), iter)
+    answers = stock_answers(StockStack(), Settings(cache=tmp_path), read_questions(EVAL / "dev.jsonl"), iter)
     assert all(answer.text and len(answer.passages) == 5 and not answer.seconds for answer in answers)
+
+
+def test_no_chunk_cuts_through_the_evidence():
+    """Or the baseline would miss questions that a tutorial's stack finds."""
+    chunks, questions = StockStack().chunks, read_questions(EVAL / "dev.jsonl")
+    assert max(map(len, chunks)) <= 800
+    assert all(any(map(question.is_right_passage, chunks)) for question in questions if question.evidence)
 
 
 def test_the_real_stack_searches_and_streams():

@@ -23,11 +23,13 @@ class StockStack:
     """Each model loads when it is first needed."""
 
     def __init__(self, report: Report = silent) -> None:
+        from langchain_text_splitters import RecursiveCharacterTextSplitter
+
         self._report = report
         self.settings = json.loads((FOLDER / "settings.json").read_text(encoding="utf-8"))
-        size = self.settings["chunk_characters"]
+        splitter = RecursiveCharacterTextSplitter(chunk_size=self.settings["chunk_characters"], chunk_overlap=0)
         texts = [(FOLDER / name).read_text(encoding="utf-8") for name in self.settings["texts"]]
-        self.chunks = [text[start : start + size] for text in texts for start in range(0, len(text), size)]
+        self.chunks = [chunk for text in texts for chunk in splitter.split_text(text)]
         self.fingerprint = fingerprint(self.settings, self.chunks)
 
     def load(self) -> None:
