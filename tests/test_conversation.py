@@ -129,3 +129,18 @@ def test_a_file_added_from_python_is_answered_from(models, home, tmp_path):
     tutor = Tutor(Settings(), models=models)
     assert [outcome.status for outcome in tutor.add(notes, tmp_path / "missing.md")] == ["failed", "added"]
     assert "seven spare weights" in tutor.ask("what is a zorblax layer?").text
+
+
+def test_a_quote_is_not_passed_off_as_agreement(tutor):
+    assert "not agreed" in tutor.ask("since a GRU has five gates, is it slower than an LSTM?").notice
+    assert not tutor.ask("why is a GRU lighter than an LSTM?").notice
+
+
+def test_an_empty_section_is_not_blamed_for_an_unrelated_question(tutor):
+    reply = tutor.ask("my knee has hurt for three days, which tablets should I take?")
+    assert reply.declined
+    assert "empty" not in reply.text
+
+
+def test_another_option_inherits_the_question(tutor):
+    assert "90%" in tutor.ask("and for B?", ["what test accuracy does option A need?"]).text

@@ -33,6 +33,15 @@ def test_the_passage_comes_first_and_an_invented_sentence_never_shows(models):
     assert (path, authorisation, body["model"]) == ("/v1/chat/completions", "Bearer k", "m")
 
 
+def test_code_stays_in_its_listing_beside_a_reworded_sentence(models):
+    reworded = "BatchNorm re-centers and re-scales each feature over the mini-batch, then lets the network learn."
+    formula = "Formula for one feature over a batch: `x̂ = (x − mean) / √(var + ε)`, then `y = γ·x̂ + β`."
+    with model_server([f"{reworded}\n{formula}\n", "xn = (x - x.mean(0)) / np."]) as server:
+        reply = served_by(models, server.url).ask("batchnorm formula")
+    assert reply.text.startswith(f"{reworded}\n\n")
+    assert "xn = (x - x.mean(0)) / np.sqrt(x.var(0) + 1e-5)\n```" in reply.text
+
+
 def test_too_little_left_gives_the_quoted_answer(models, tutor):
     with model_server([INVENTED]) as server:
         reply = served_by(models, server.url).ask(QUESTION)

@@ -40,7 +40,8 @@ _WHICH_OPTION = re.compile(
     r"(?: (?:should|do|shall) i (?:pick|choose|do|take|build|start with|go (?:for|with))"
     r"| (?:do|would) you (?:recommend|suggest)| is (?:best|right)| suits me| then)?"
     r"|help me (?:choose|pick) (?:an? |my )(?:option|capstone|project)"
-    r"|(?:(?:show|list|give)(?: me)? )?(?:the |all the )?(?:four |capstone )?(?:options(?: table)?|table of options)"
+    r"|(?:(?:show|list|give)(?: me)? )?(?:the |all the )?(?:four |4 )?(?:capstone )?"
+    r"(?:options(?: table)?|table of options)"
 )
 _SUMMARY = re.compile(
     r"(?:summari[sz]e|sum up|recap|(?:give me )?(?:an? )?(?:summary|overview) of|tl ?dr(?: of)?|what(?: is|s| s) in|"

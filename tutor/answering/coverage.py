@@ -63,6 +63,7 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
         gap_words = index.gaps.keywords.scores(query.terms).max()
         in_cards = in_passage.union(*(index.cards.terms[card] for card in cards))
         never_asked = [term for term in unknown if term not in index.cards.keywords]
+        del features["follow-up with unknown terms"]  # the cards' words tell more
         features |= {
             "card": best.features["card"],
             "best cards": float(np.sort(query.card_similarity)[-3:].mean()),

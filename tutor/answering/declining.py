@@ -13,6 +13,7 @@ from tutor.retrieval.search import Search
 
 _NEAREST = 3
 # A specific reason is itself a claim about the book, so it needs a close match.
+_RELATED = 0.3
 _CLOSE_WHEN_NAMED = 0.5
 _CLOSE = 0.68
 
@@ -80,7 +81,8 @@ def _matching_gap(search: Search, index: Index) -> Gap | None:
         return None
     similarity = search.query.gap_similarity
     if _is_empty(best := search.hits[0].passage):
-        return next((gap for gap in index.book.gaps if gap.kind == "empty" and gap.section == best.heading), None)
+        near = (gap for gap, closeness in zip(index.book.gaps, similarity, strict=True) if closeness > _RELATED)
+        return next((gap for gap in near if gap.kind == "empty" and gap.section == best.heading), None)
     if page := PAGE.search(search.query.question):
         return next((gap for gap in index.book.gaps if page[1] in re.findall(r"\d{3}", gap.where)), None)
     close = [index.book.gaps[row] for row in np.argsort(-similarity)[:_NEAREST] if similarity[row] > _CLOSE_WHEN_NAMED]

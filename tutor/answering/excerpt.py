@@ -24,7 +24,8 @@ def excerpt(pieces: list[Piece], titled: bool = False, stressed: Piece | None = 
             kept = list(group)
             follows_its_lead = any(piece.place[0] == kept[0].place[0] - 1 for piece in own)
             if kept[0].block.opener == "output" and not follows_its_lead:  # or it would seem to be about the line above
-                blocks.append(Block("paragraph", "*The book's worked example:*"))
+                caption = "The book's worked example" if kept[0] == own[0] else "Separately, the book's worked example"
+                blocks.append(Block("paragraph", f"*{caption}:*"))
             blocks.append(_stress(_shorten(kept), stressed) if stressed and stressed in kept else _shorten(kept))
     return join_blocks(blocks)
 
@@ -45,6 +46,12 @@ def _shorten(kept: list[Piece]) -> Block:
     parts = [block.label] if block.label and kept[0].place[1] else []
     for before, piece in zip([None, *kept], kept, strict=False):
         if (piece.place[1] > before.place[1] + 1) if before else parts:
-            parts.append(re.split(r"\S", piece.text)[0] + "# …" if block.kind == "code" else "…")
+            skipped = block.pieces[before.place[1] + 1 if before else 0 : piece.place[1] + 1]
+            parts.append(_shallowest_indent(skipped) + "# …" if block.kind == "code" else "…")
         parts.append(piece.text)
     return replace(block, body=dedent("\n".join(parts)) if block.kind == "code" else " ".join(parts))
+
+
+def _shallowest_indent(lines: tuple[str, ...]) -> str:
+    """A gap marked any deeper would join what follows it to the function or loop above."""
+    return min((re.split(r"\S", line)[0] for line in lines), key=len)

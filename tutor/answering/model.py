@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import groupby
 
 from tutor.answering.answerer import Draft, Request
-from tutor.answering.context import LEANS_ON_PREVIOUS, with_context
+from tutor.answering.context import LEANS_ON_PREVIOUS, completed, with_context
 from tutor.answering.evidence import Piece
 from tutor.answering.excerpt import excerpt
 from tutor.answering.prompt import prompt, reading
@@ -56,7 +57,7 @@ class ModelAnswerer:
                 dangles = LEANS_ON_PREVIOUS.match(sentence) and not grounds and not _is_copy(sentence, pieces)
                 grounds = written[sentence] = [] if dangles else self._verifier.support(sentence, pieces)
                 if grounds:
-                    yield Text(f"{excerpt(grounds)}\n\n" if _is_copy(sentence, grounds) else f"{sentence} ")
+                    yield Text(f"{excerpt(grounds)}\n\n" if _is_best_quoted(sentence, grounds) else f"{sentence} ")
                 elif sum(not found for found in written.values()) >= _MAX_DROPPED:
                     break
         return written
@@ -64,15 +65,24 @@ class ModelAnswerer:
 
 def _assemble(written: dict[str, list[Piece]], request: Request) -> Draft:
     """Copied lines are set as the book sets them, with what they need to be understood."""
-    kept = {sentence: grounds for sentence, grounds in written.items() if grounds}
-    support = [piece for grounds in kept.values() for piece in grounds]
-    if all(_is_copy(sentence, grounds) for sentence, grounds in kept.items()):
-        support = [needed for piece in support for needed in with_context(piece)]
-        text = set_out(list(dict.fromkeys(support)), request)
-    else:
-        text = " ".join(kept)
+    kept = [(sentence, grounds) for sentence, grounds in written.items() if grounds]
+    paragraphs, support = [], []
+    for is_quoted, run in groupby(kept, key=lambda pair: _is_best_quoted(*pair)):
+        own = dict(run)
+        pieces = [piece for grounds in own.values() for piece in grounds]
+        if is_quoted:
+            pieces = completed([needed for piece in pieces for needed in with_context(piece)])
+            paragraphs.append(set_out(pieces, request) if len(own) == len(kept) else excerpt(pieces))
+        else:
+            paragraphs.append(" ".join(own))
+        support += pieces
     verdicts = tuple((sentence, bool(grounds)) for sentence, grounds in written.items())
-    return Draft(text, "model", list(dict.fromkeys(support)), written=verdicts)
+    return Draft("\n\n".join(paragraphs), "model", list(dict.fromkeys(support)), written=verdicts)
+
+
+def _is_best_quoted(sentence: str, grounds: list[Piece]) -> bool:
+    """The book's own text is shown for a copy, for part of one, and for code, which no rewording leaves runnable."""
+    return any(sentence in piece.standalone or piece.block.kind == "code" for piece in grounds)
 
 
 def _is_copy(sentence: str, pieces: Sequence[Piece]) -> bool:

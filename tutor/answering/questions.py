@@ -9,8 +9,11 @@ from tutor.answering.citing import cite
 from tutor.answering.coverage import is_covered
 from tutor.answering.declining import decline, is_out_of_reach
 from tutor.answering.evidence import Evidence, weigh
+from tutor.answering.quote import ASSERTS
 from tutor.records import Event, Found, Reply
 from tutor.retrieval.search import Search, Searcher
+
+_NOT_AGREEING = "This is what the book says. I have not agreed with what your question assumes: compare the two."
 
 
 def answer_question(
@@ -25,6 +28,8 @@ def answer_question(
         yield Found(tuple(replace(s, support=(best.text,)) for s in search.sources if s.passage == best.passage))
         draft = yield from answerer.answer(Request(search, evidence, stop))
         reply = cite(draft, search.sources, searcher.index.book)
+        if ASSERTS.search(search.query.question):
+            reply = replace(reply, notice=f"{_NOT_AGREEING} {reply.notice}".strip())
     return replace(reply, searched_for=search.query.text)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from tutor.answering.answerer import Draft, Request
-from tutor.answering.context import siblings, with_context, word_count
+from tutor.answering.context import completed, siblings, with_context, word_count
 from tutor.answering.evidence import Evidence, Piece, pieces_of
 from tutor.answering.excerpt import excerpt
 from tutor.records import Event, Passage
@@ -24,7 +24,8 @@ _WANTS_LISTING = re.compile(
 )
 _LISTING_WORDS = re.compile(r"\b(code|listing|solution|reference|implementation|full|whole|write)\b", re.I)
 _COMPARES = re.compile(r"\b(vs|versus|differ\w*|compar\w*|same as|or|both|relat\w+)\b", re.I)
-_ASSUMES = re.compile(r"^(why (should|must|does|do|is|are)|since|because|given|so )|\b(right|correct)\?|, so ", re.I)
+ASSERTS = re.compile(r"^(since|because|given|so )|\b(right|correct|isn.?t it)\?|, so ", re.I)
+_ASSUMES = re.compile(rf"^why (should|must|does|do|is|are)|{ASSERTS.pattern}", re.I)
 
 
 class QuoteAnswerer:
@@ -55,11 +56,11 @@ def choose(search: Search, evidence: list[Evidence]) -> list[Piece]:
     if _WANTS_LISTING.search(question):
         chosen += _whole_listing(evidence)
     likely = [item.piece for item in evidence if item.chance > evidence[0].chance * _min_share(item.piece, best)]
-    around = _around(best)
     if _is_broad(question, best.passage):
-        return _fill(chosen, around + likely, BUDGET_WORDS)
-    chosen = _fill(chosen, likely, BUDGET_WORDS)
-    return _fill(chosen, around, 2 * _TERSE_WORDS) if word_count(chosen) < _TERSE_WORDS else chosen
+        chosen = _fill(_widen(chosen, best, BUDGET_WORDS), likely, BUDGET_WORDS)
+    elif word_count(chosen := _fill(chosen, likely, BUDGET_WORDS)) < _TERSE_WORDS:
+        chosen = _widen(chosen, best, 2 * _TERSE_WORDS)
+    return completed(chosen)
 
 
 def _fill(chosen: list[Piece], wanted: list[Piece], budget: int) -> list[Piece]:
@@ -69,10 +70,17 @@ def _fill(chosen: list[Piece], wanted: list[Piece], budget: int) -> list[Piece]:
     return list(dict.fromkeys(chosen))
 
 
-def _around(piece: Piece) -> list[Piece]:
-    """The rest of its paragraph, nearest first."""
-    paragraph = siblings(piece) if piece.block.kind in ("paragraph", "item") else []
-    return sorted(paragraph, key=lambda other: abs(other.place[1] - piece.place[1] - 0.1))
+def _widen(chosen: list[Piece], best: Piece, budget: int) -> list[Piece]:
+    """Adds the rest of the best piece's paragraph.
+
+    What leads up to it comes whole or not at all: without the opening, it would seem to be about the question.
+    """
+    paragraph = siblings(best) if best.block.kind in ("paragraph", "item") else []
+    lead, rest = paragraph[: best.place[1]], paragraph[best.place[1] + 1 :]
+    chosen = _fill(chosen, rest[:1], budget)
+    if word_count(longer := list(dict.fromkeys(chosen + lead))) <= budget:
+        chosen = longer
+    return _fill(chosen, rest, budget)
 
 
 def _without_spoilers(question: str, evidence: list[Evidence]) -> list[Evidence]:

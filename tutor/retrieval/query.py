@@ -19,6 +19,7 @@ _MAX_TOPIC_WORDS = 6
 _POINTS_BACK = re.compile(r"\b(it|its|that|this|they|them|their|those|these|mine|one|ones|there|too|else)\b", re.I)
 _CARRIES_ON = re.compile(r"\W*(ok\W+)?(and|so|but|then|also|(what|how) (about|if))\b", re.I)
 _OPTION = re.compile(r"\boption [a-d]\b", re.I)
+_AND_ANOTHER_OPTION = re.compile(rf"{_CARRIES_ON.pattern}( (for|in|with))? (?P<option>{_OPTION.pattern})\W*", re.I)
 _FUNCTION = re.compile(r"\b[A-Za-z]\w+(?:[._][A-Za-z]\w+)+")
 _BARE_LETTER = re.compile(r"(?<=[\w,] )(?<![Oo]ption )\b[A-D]\b(?![:.]\w| ?[=(])")
 _PLEASE_EXPLAIN = re.compile(
@@ -98,6 +99,8 @@ class QueryReader:
         names = terms(" ".join(_FUNCTION.findall(alone.question)))
         if any(name not in self._index.keywords for name in names):
             return alone
+        if topic and _OPTION.search(topic.words) and (other := _AND_ANOTHER_OPTION.fullmatch(alone.question)):
+            return self._query(_OPTION.sub(other["option"], topic.words), None)  # the last question, asked of it
         if topic and self._scorers.chance("follows up", self.follow_up_features(alone, topic)) > 0.5:
             joined = self._query(alone.question, topic)
             return replace(joined, own_card_similarity=alone.card_similarity)
@@ -140,4 +143,8 @@ class QueryReader:
             features["card"] = float(alone.card_similarity[cards].max())
             features["card's very words"] = index.cards.same_words(alone.terms, [int(alone.card_similarity.argmax())])
             features["best card"] = float(alone.card_similarity.max())
+            features["card words"] = alone.card_keywords[cards].max() / (alone.card_keywords.max() + 1)
+            features["best gap"] = float(alone.gap_similarity.max())
+            unknown = [term for term in alone.terms if term not in keywords and term not in index.cards.keywords]
+            features["unknown terms"] = len(unknown) / (len(alone.terms) or 1)
         return features
