@@ -10,10 +10,12 @@ from tutor.ingest.book import load_book
 from tutor.records import Passage
 from tutor.storage import read_json_lines
 from tutor.study import lookups, phrases
+from tutor.study.asides import is_an_aside
 from tutor.study.blanks import blank_cards
 from tutor.study.cards import book_cards, label_of, section_of
 from tutor.study.database import study_file
 from tutor.study.deck import Deck
+from tutor.study.function_names import functions_in
 from tutor.study.grading.grader import grade
 from tutor.study.reviews import standings
 from tutor.study.state import state_of
@@ -124,7 +126,7 @@ def test_functions_are_logged_only_during_the_capstone(say, home):
     ],
 )
 def test_which_words_are_functions(message, found):
-    assert lookups.functions_in(message) == found
+    assert functions_in(message) == found
 
 
 def test_a_batch_records_nothing(say, home):
@@ -142,7 +144,14 @@ def test_no_ordinary_question_is_captured():
 
 
 def test_no_right_answer_is_taken_for_an_aside():
-    assert [text for card in book_cards().values() for text in card.wordings if phrases.is_an_aside(text, card)] == []
+    assert [text for card in book_cards().values() for text in card.wordings if is_an_aside(text, card)] == []
+
+
+@pytest.mark.parametrize(
+    "message", ["what is RAGAS?", "is context precision the same as recall?", "explain the KV cache", "run option B"]
+)
+def test_an_ordinary_message_is_an_aside_even_where_the_key_is_a_question(message):
+    assert is_an_aside(message, book_cards()["s7-ragas-recall"])
 
 
 def test_added_material_gives_blanks(tutor, models):
@@ -153,4 +162,5 @@ def test_added_material_gives_blanks(tutor, models):
     answers = {"the zorblax optimiser": "right", "zorblax": "partly", "not the Zorblax optimizer": "wrong"}
     answers |= {"Adam, Zorblax optimizer, SGD": "wrong", named.question: "wrong"}
     assert {answer: grade(answer, named, models).verdict for answer in answers} == answers
+    assert grade("Warm-up lasts for 750 steps in all runs.", counted, models).verdict == "right"
     assert [grade(answer, counted, models).verdict for answer in ("750 steps", "570")] == ["right", "wrong"]

@@ -19,6 +19,8 @@ from tutor.library.store import Library
 from tutor.records import Passage, Status
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from tutor.models.encoders import Embedder
 
 READERS_VERSION = 2
@@ -100,7 +102,7 @@ def _store(library: Library, changes: list[_Change], embedder: "Embedder") -> It
     started, embedded, done = time.monotonic(), 0, 0
     total = sum(len(change.passages) for change in changes)
     for group in _groups(changes):
-        vectors = {}
+        vectors: dict[str, np.ndarray] = {}
         for change in group:
             if change.outcome.status == "updated":
                 vectors |= library.known_vectors(change.outcome.path, embedder.name)

@@ -12,8 +12,11 @@ from tutor.storage import fingerprint
 from tutor.study.cards import Point, QuizCard
 
 BLANK = "_____"
+BLANK_PROMPT = "Fill in the blank:"
 _SENTENCE_WORDS = range(6, 46)
+# A whole number or a whole word of four letters or more.
 _CANDIDATE = re.compile(r"(?<![\w.,'’-])(?:\d+(?:[.,]\d+)*(?:e-?\d+)?|[^\W\d_][\w-]{2,}\w)(?![\w'’-]|[.,]\d)")
+_NOT_PLAIN_STATEMENT = re.compile(r"[`$|?]|://|__")
 _BOLD = re.compile(r"\*\*([^*:]{3,40})\*\*")
 _AFTER_ARTICLE = re.compile(r"\b(?:an?|the|of|called|as|its|with|by|in) $", re.I)
 
@@ -23,13 +26,17 @@ def card_prefix(passage: Passage) -> str:
     return f"blank-{fingerprint(passage.text)}"
 
 
+def prefix_of(card_id: str) -> str:
+    return card_id.rsplit("-", 2)[0]
+
+
 def blank_cards(passage: Passage, keywords: KeywordIndex) -> Iterator[QuizCard]:
     for piece in pieces_of(passage):
         sentence = " ".join(piece.text.replace("**", "").split())
-        is_prose = piece.block.kind in ("paragraph", "item") and not re.search(r"[`$|?]|://|__", sentence)
+        is_prose = piece.block.kind in ("paragraph", "item") and not _NOT_PLAIN_STATEMENT.search(sentence)
         stands_alone = len(sentence.split()) in _SENTENCE_WORDS and not LEANS_ON_PREVIOUS.match(sentence)
         if is_prose and stands_alone and (missing := _worth_recalling(sentence, piece, keywords)):
-            question = f"Fill in the blank: {sentence[: missing.start()]}{BLANK}{sentence[missing.end() :]}"
+            question = f"{BLANK_PROMPT} {sentence[: missing.start()]}{BLANK}{sentence[missing.end() :]}"
             name = f"{card_prefix(passage)}-{piece.place[0]}-{piece.place[1]}"
             yield QuizCard(name, question, missing[0], (Point(missing[0]),), (piece,), is_blank=True)
 
@@ -39,7 +46,7 @@ def _worth_recalling(sentence: str, piece: Piece, keywords: KeywordIndex) -> re.
     bold = [match for term in _BOLD.findall(piece.text) if (match := re.search(re.escape(term), sentence))]
 
     def is_hidden(match: re.Match[str]) -> bool:
-        rest = f"fill in the blank {piece.passage.document} {sentence[: match.start()]} {sentence[match.end() :]}"
+        rest = f"{BLANK_PROMPT} {piece.passage.document} {sentence[: match.start()]} {sentence[match.end() :]}"
         return (
             bool(terms(match[0]))
             and match[0].lower() not in rest.lower()

@@ -9,7 +9,7 @@ from tutor.config import CORPUS
 from tutor.ingest.book import DOCUMENTS, load_book
 from tutor.records import Card, Passage
 from tutor.storage import read_json_lines
-from tutor.study.grading.cleaning import plain
+from tutor.study.notation import plain
 from tutor.study.words import forms
 
 _YES_OR_NO = re.compile(r"(is|are|was|were|do|does|did|can|could|should|would|will|must|has|have)\b", re.I)
@@ -21,7 +21,11 @@ class Point:
 
     text: str
     wordings: tuple[str, ...] = ()
-    """Other ways to say it."""
+    """Other ways to say it, shortest first."""
+
+    @property
+    def all_wordings(self) -> tuple[str, ...]:
+        return (self.text, *self.wordings)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class QuizCard:
 
     @property
     def wordings(self) -> list[str]:
-        return [text for point in self.points for text in (point.text, *point.wordings)]
+        return [text for point in self.points for text in point.all_wordings]
 
     def has_wording(self, answer: str) -> bool:
         """Whether the answer is one of the wordings, or each point in turn, apart from spaces and stops."""
@@ -71,8 +75,8 @@ def section_of(passage: Passage) -> str:
 
 
 def label_of(section: str) -> str:
-    """ "S5" or "Step 7". The rest of a heading can give an answer away."""
-    return match[0] if (match := re.match(r"S\d+(?=\. )|Step \d+(?= —)", section)) else section
+    """Such as "S5" or "Step 7", or empty if it has no number. The rest of a heading can give an answer away."""
+    return match[0] if (match := re.match(r"S\d+(?=\. )|Step \d+(?= —)", section)) else ""
 
 
 def is_fair(card: QuizCard) -> bool:

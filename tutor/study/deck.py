@@ -6,21 +6,17 @@ from collections.abc import Callable, Iterable
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from tutor.answering.contents import plain_words
-from tutor.answering.coverage import is_covered
-from tutor.answering.evidence import weigh
-from tutor.answering.sections import find_document, find_section, spelt_out
 from tutor.errors import TutorError
 from tutor.ingest.book import DOCUMENTS
 from tutor.records import Passage
 from tutor.retrieval.search import Searcher
-from tutor.study.blanks import blank_cards, card_prefix
+from tutor.study import topics
+from tutor.study.blanks import blank_cards, card_prefix, prefix_of
 from tutor.study.cards import QuizCard, book_cards, is_fair, section_of
 from tutor.study.reviews import Standing, standings
 
-_OWN_MATERIAL = re.compile(r"(my )?(own |added )?(notes|material|files|documents|sources)")
-_EVERYTHING = re.compile(r"|everything|anything|all|(the )?(whole )?book")
 _PASSAGES_READ = 200
+"""Of added material, for one quiz: making cards from a whole book would be slow."""
 
 
 class Deck:
@@ -30,25 +26,18 @@ class Deck:
         self._searcher, self._standings, self._chance = searcher, standings, random.Random(seed)
 
     def on_topic(self, topic: str, count: int) -> list[QuizCard]:
-        if _EVERYTHING.fullmatch(plain_words(topic)):
+        if topics.is_everything(topic):
             due = find_cards([name for name, one in self._standings.items() if one.is_due], self._searcher)
             return self._draw([*due, *(card for card in book_cards().values() if not card.reveals_solution)], count)
-        names = spelt_out(re.sub(r"\s*\b(from memory|prompts)\b", "", topic, flags=re.I) or "Step 5")
-        passages = self._named(topic) or [p for name in names for p in self._named(name) or self._searched(name)]
-        return self.on_passages(passages, count, options=" ".join(names).lower())
+        passages = topics.passages_on(topic, self._searcher())
+        return self.on_passages(passages, count, named=" ".join(topics.names_in(topic)))
 
-    def on_passages(self, passages: list[Passage], count: int, options: str = "") -> list[QuizCard]:
-        """A card that shows a line of the capstone's solution is asked only if `options` names its option."""
+    def on_passages(self, passages: list[Passage], count: int, named: str = "") -> list[QuizCard]:
         headings = {passage.heading for passage in passages if passage.document in DOCUMENTS}
-        cards = [
-            card
-            for card in book_cards().values()
-            if card.passage.heading in headings
-            and (not card.reveals_solution or re.search(rf"\b{card.passage.heading[:8].lower()}\b", options))
-        ]
+        cards = [card for card in book_cards().values() if card.passage.heading in headings and _may_ask(card, named)]
         added = [passage for passage in passages if passage.document not in DOCUMENTS]
         self._chance.shuffle(added)
-        due = {name.rsplit("-", 2)[0] for name, one in self._standings.items() if one.is_due}
+        due = {prefix_of(name) for name, one in self._standings.items() if one.is_due}
         for passage in sorted(added, key=lambda passage: card_prefix(passage) not in due)[:_PASSAGES_READ]:
             cards += blank_cards(passage, self._searcher().index.keywords)
         if drawn := self._draw(cards, count):
@@ -64,33 +53,18 @@ class Deck:
 
     def _spread(self, cards: list[QuizCard]) -> list[QuizCard]:
         """Shuffled, and from each section in turn. Step 5's prompts keep the book's order and come first."""
-        groups: dict[str, list[QuizCard]] = {}
-        for card in self._chance.sample(cards, len(cards)):
-            groups.setdefault(section_of(card.passage), []).append(card)
         prompts = [card for card in cards if not card.from_book]
-        ordered = [
-            sorted(own, key=lambda c: len(prompts) if c.from_book else prompts.index(c)) for own in groups.values()
-        ]
-        return [card for card in chain.from_iterable(zip_longest(*ordered)) if card]
+        shuffled = self._chance.sample(cards, len(cards))
+        groups: dict[str, list[QuizCard]] = {section_of(card.passage): [] for card in shuffled}
+        for card in [*prompts, *(card for card in shuffled if card.from_book)]:
+            groups[section_of(card.passage)].append(card)
+        return [card for card in chain.from_iterable(zip_longest(*groups.values())) if card]
 
-    def _named(self, name: str) -> list[Passage]:
-        index, words = self._searcher().index, plain_words(name)
-        if _OWN_MATERIAL.fullmatch(words) and (added := [p for p in index.passages if p.document not in DOCUMENTS]):
-            return added
-        return find_document(name, index) or find_document(words, index) or find_section(words, index)
 
-    def _searched(self, name: str) -> list[Passage]:
-        searcher = self._searcher()
-        if not re.fullmatch(r"(s|step|option) ?\w\d?", name, re.I) and not _OWN_MATERIAL.fullmatch(plain_words(name)):
-            search = searcher.search(name)
-            if is_covered(search, evidence := weigh(search, searcher), searcher):
-                best = evidence[0].piece.passage
-                return [
-                    p for p in searcher.index.passages if (p.document, p.headings) == (best.document, best.headings)
-                ]
-        raise TutorError(
-            f"I have no cards on “{name[:80]}”. Name a section (S5, Step 8), a subject, or a file that you added."
-        )
+def _may_ask(card: QuizCard, named: str) -> bool:
+    """A card that shows a line of the capstone's solution is asked only if the learner named its option."""
+    option = card.passage.heading[: len("Option A")]
+    return not card.reveals_solution or bool(re.search(rf"\b{option}\b", named, re.I))
 
 
 def live_standings(home: Path, searcher: Callable[[], Searcher]) -> dict[str, Standing]:
@@ -102,7 +76,7 @@ def live_standings(home: Path, searcher: Callable[[], Searcher]) -> dict[str, St
 def find_cards(names: list[str], searcher: Callable[[], Searcher]) -> list[QuizCard]:
     """Cards whose material has been removed or changed are left out."""
     cards = dict(book_cards())
-    if prefixes := {name.rsplit("-", 2)[0] for name in names if name not in cards}:
+    if prefixes := {prefix_of(name) for name in names if name not in cards}:
         index = searcher().index
         for passage in index.passages:
             if passage.document not in DOCUMENTS and card_prefix(passage) in prefixes:

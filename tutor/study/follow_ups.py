@@ -1,7 +1,7 @@
 """Follow-ups on an answer: "simpler", "an example" and "show the code". Each gives something not shown yet."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rapidfuzz import fuzz
 
@@ -17,6 +17,7 @@ from tutor.study.cards import quoted
 from tutor.study.words import overlap
 
 SIMPLER, EXAMPLE, CODE = "simpler", "an example", "show the code"
+# It says that it gives a case, or has two numbers.
 _ILLUSTRATES = re.compile(r"\b(?:for example|for instance|e\.g\.|such as|suppose|imagine)|\(say |(?<![\w.])\d.*\s\W?\d")
 _POINTS_ELSEWHERE = re.compile(r"\b(?:Day|Step|Project|Part|pp?\.) ?[\dIV]")
 _SAME_TEXT = 92
@@ -54,25 +55,27 @@ def offers(subject: Subject, index: Index) -> list[str]:
 
 def go_deeper(request: str, subject: Subject, index: Index) -> Reply:
     if request == SIMPLER:
-        if cards := _plain_cards(subject, index):
-            subject.was_simplified = True
-            support = [piece for card in cards for piece in quoted(card.section, tuple(card.support))]
-            plain = "\n\n".join(card.answer for card in cards)
-            text = f"{plain}\n\n*This is the tutor's wording of the passage below, not the book's.*"
-            return cite(Draft(text, "quote", support), (), index.book)
-        text = "I have no simpler wording for this. Ask me about the word or step that is unclear, or read around it."
-        return Reply(text, declined=True, suggestions=("tell me more",))
+        return _simpler(subject, index)
     find, name = (_example, "example") if request == EXAMPLE else (_code, "code")
     if pieces := find(subject, index):
         return cite(Draft(excerpt(pieces), "quote", pieces), (), index.book)
-    if pieces := find(Subject(subject.document, subject.headings, subject.question, subject.support), index):
-        return cite(
-            Draft(f"This section has no other {name} than:\n\n{excerpt(pieces)}", "quote", pieces), (), index.book
-        )
+    if pieces := find(replace(subject, shown=[]), index):
+        text = f"This section has no other {name} than:\n\n{excerpt(pieces)}"
+        return cite(Draft(text, "quote", pieces), (), index.book)
     if any(passage.holds_solution for passage in subject.passages(index)):
         text = f"The code here solves the capstone. Write your own first (Step 2), then say “{SHOW_REFERENCE}”."
         return Reply(text, suggestions=(SHOW_REFERENCE,))
     return Reply(f"This section has no {name}, and I do not make any up.", declined=True)
+
+
+def _simpler(subject: Subject, index: Index) -> Reply:
+    if not (cards := _plain_cards(subject, index)):
+        text = "I have no simpler wording for this. Ask me about the word or step that is unclear, or read around it."
+        return Reply(text, declined=True, suggestions=("tell me more",))
+    subject.was_simplified = True
+    support = [piece for card in cards for piece in quoted(card.section, tuple(card.support))]
+    label = "*This is the tutor's wording of the passage below, not the book's.*"
+    return cite(Draft("\n\n".join([*(card.answer for card in cards), label]), "quote", support), (), index.book)
 
 
 def _plain_cards(subject: Subject, index: Index) -> list[Card]:
@@ -83,15 +86,19 @@ def _plain_cards(subject: Subject, index: Index) -> list[Card]:
 
     def fit(card: Card) -> float:
         shared = sum(bare(quote) in answer for quote in card.support) / len(card.support)
-        return shared and shared + 2 * overlap(asked, set(terms(card.question))) + (card.kind == "overview") / 4
+        if not shared:
+            return 0
+        return shared + 2 * overlap(asked, set(terms(card.question))) + (0.25 if card.kind == "overview" else 0)
 
     def is_new(card: Card) -> bool:
         return all(fuzz.partial_ratio(bare(card.answer), bare(text)) < _SAME_TEXT for text in subject.shown)
 
     if subject.was_simplified or not (best := max(filter(fit, cards), key=fit, default=None)):
         return []
-    wider = [card for card in cards if card.kind == "overview" and is_new(card)]
-    return [best] if is_new(best) else [wider[0], best] if wider else []
+    if is_new(best):
+        return [best]
+    overview = next((card for card in cards if card.kind == "overview" and is_new(card)), None)
+    return [overview, best] if overview else []
 
 
 def _shows_solution(card: Card) -> bool:

@@ -2,10 +2,6 @@
 
 import re
 
-from rapidfuzz import fuzz
-
-from tutor.ingest.book import bare
-from tutor.study.cards import QuizCard
 from tutor.study.follow_ups import CODE, EXAMPLE, SIMPLER
 
 _THIS = r"(?:it|this|that)"
@@ -17,6 +13,7 @@ _OPENERS = (
     r"|(?:can|could|would|will) (?:you|u))\b[\s,]*)*"
 )
 
+# Such as "quiz me", "give me 5 questions on S7", "test me on LoRA, 3 cards" or "Step 5 from memory".
 START = re.compile(
     _OPENERS
     + r"(?:(?:quiz|test) me|(?:(?:start|give me|i want|let'?s do|do|take) )?(?:an?|another|the) quiz|(?:start )?quiz"
@@ -30,7 +27,7 @@ START = re.compile(
 THIS = re.compile(rf"{_THIS}(?: topic| section| one)?", re.I)
 EDIT_LOG = re.compile(rf"(?:please )?(add|remove|delete) `?(.+?)`? (?:to|from) (?:{_LOG}|the looked.up log)[.!]*", re.I)
 
-# The rest match `plain_words`.
+# The rest match `plain_words`: lower case, with a space for each apostrophe.
 REVIEW = re.compile(r"(?:start )?(?:my )?(?:review|revise)(?: my (?:cards|weak spots|mistakes)| what i missed)?")
 PROGRESS = re.compile(
     rf"{_SHOW}my progress|progress|how am i doing"
@@ -75,32 +72,3 @@ CONTROLS = {
 OVERRULE = re.compile(
     r"overrule(?: (right|partly|wrong))?|(?:overrule |no |but )?i was (right|partly|wrong)(?: right)?"
 )
-
-_QUESTION = re.compile(
-    r"(?:(?:wait|sorry|hang on|first|btw|quick question)\W+)*"
-    r"(?:(?:what|why|where|who|how|when|which)(?:'s|’s|s| (?:is|are|was|does|do|did|should|can|would))\b"
-    r"|(?:can|could) (?:you|u)\b|remind me\b"
-    r"|(?:what|why|where|who|how|when|which|and|does|do|can|should|(?:is|are)(?! it\b| they\b))\b.*\?$)",
-    re.I | re.S,
-)
-_COMMAND = re.compile(
-    r"(?:please )?(explain|describe|define|summari[sz]e|compare|tell|show|run|check|help$|hi$|hello$)\b"
-    r"|(?:start|begin|new) (?:option|my|the capstone|a project)\b|/|.*(?:Traceback|^\w+Error:|```)",
-    re.I | re.S | re.M,
-)
-
-
-def is_an_aside(message: str, card: QuizCard) -> bool:
-    """Whether a message sent in mid-quiz is an ordinary question or request, and so no answer."""
-    if (
-        fuzz.ratio(bare(message), bare(card.question)) >= 90
-        or bare(message) == bare(card.key)
-        or card.has_wording(message)
-    ):
-        return False
-    if command := _COMMAND.match(message):
-        # "Run pytest" and "explain every line" are answers, on cards that have those verbs.
-        return not (
-            command[1] and re.search(rf"\b{command[1]}", " ".join([card.question, card.key, *card.wordings]), re.I)
-        )
-    return bool(_QUESTION.match(message))

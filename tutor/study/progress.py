@@ -18,7 +18,8 @@ class SectionProgress:
 
     @property
     def counts(self) -> str:
-        return f"{self.seen}{f' of {self.cards}' if self.cards else ''} seen" + f", {self.due} due" * bool(self.due)
+        seen = f"{self.seen} of {self.cards} seen" if self.cards else f"{self.seen} seen"
+        return f"{seen}, {self.due} due" if self.due else seen
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,22 @@ def overview(standings: dict[str, Standing]) -> Overview:
     sections = []
     for section in dict.fromkeys([*sizes, *(one.section for one in standings.values())]):
         own = [one for one in standings.values() if one.section == section]
-        status = "unseen" if not own else "weak" if any(one.is_weak for one in own) else "solid"
-        sections.append(SectionProgress(section, status, len(own), sizes.get(section), sum(one.is_due for one in own)))
+        due = sum(one.is_due for one in own)
+        sections.append(SectionProgress(section, _status(own), len(own), sizes.get(section), due))
     return Overview(sections, *_advice(sections, standings))
+
+
+def _status(standings: list[Standing]) -> str:
+    if not standings:
+        return "unseen"
+    return "weak" if any(one.is_weak for one in standings) else "solid"
 
 
 def _advice(sections: list[SectionProgress], standings: dict[str, Standing]) -> tuple[str, str]:
     if due := [one for one in standings.values() if one.is_due]:
         count = "1 card is due" if len(due) == 1 else f"{len(due)} cards are due"
         return f"{count}, starting with “{due[0].question}”", ""
-    taught = [row for row in sections if label_of(row.section) != row.section and row.cards]
+    taught = [row for row in sections if label_of(row.section) and row.cards]
     least = min(taught, key=lambda row: row.seen / (row.cards or 1))
     if least.seen < (least.cards or 0):
         return f"Nothing is due. {'Go on with' if least.seen else 'Start on'} {least.section}.", label_of(least.section)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tutor.answering.answerer import Draft
 from tutor.answering.citing import cite
 from tutor.answering.excerpt import excerpt
-from tutor.ingest.book import DOCUMENTS, load_book
+from tutor.ingest.book import load_book
 from tutor.models.loader import Models
 from tutor.records import Reply
 from tutor.study import reviews
@@ -35,10 +35,7 @@ class Quiz:
         return self.position < len(self.cards)
 
     def prompt(self, card: QuizCard) -> str:
-        label = label_of(section_of(card.passage))
-        place = (
-            card.passage.document if card.passage.document in DOCUMENTS and label == card.passage.headings[0] else label
-        )
+        place = label_of(section_of(card.passage)) or card.passage.document
         return f"**Question {self.position + 1} of {len(self.cards)}** · {place}\n\n{card.question}"
 
     def answer(self, card: QuizCard, answer: str, models: Models, home: Path) -> Grade:
@@ -63,7 +60,8 @@ class Quiz:
             text = word[0]
             if set(forms(text)) <= set(forms(card.question)) and not text.isupper() and not text[0].isdigit():
                 return text
-            return text[: 0 if text[0].isdigit() else (len(text) + 1) // 3].ljust(len(text), "_")
+            shown = 0 if text[0].isdigit() else (len(text) + 1) // 3
+            return text[:shown].ljust(len(text), "_")
 
         outline = "\n".join(f"- `{_WORD.sub(mask, point.text)}`" for point in card.points)
         return f"**Hint:** a full answer goes like this.\n\n{outline}"
@@ -78,9 +76,10 @@ class Quiz:
         return f"Your last answer now counts as **{_HEADLINES[verdict].lower()[:-1]}**."
 
     def summary(self) -> str:
-        right, missed = self.verdicts.count("right"), len(self.verdicts) - self.verdicts.count("right")
-        score = f" {right} of {len(self.verdicts)} right." if self.verdicts else ""
-        return f"**Quiz over.**{score}" + " Your next quiz starts with what you missed." * bool(missed)
+        right, answered = self.verdicts.count("right"), len(self.verdicts)
+        score = f" {right} of {answered} right." if answered else ""
+        advice = " Your next quiz starts with what you missed." if right < answered else ""
+        return f"**Quiz over.**{score}{advice}"
 
 
 def feedback(card: QuizCard, graded: Grade) -> Reply:

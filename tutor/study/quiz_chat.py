@@ -7,6 +7,7 @@ from tutor.answering.contents import plain_words
 from tutor.records import Event, Reply, Status
 from tutor.retrieval.query import Topic
 from tutor.study import phrases
+from tutor.study.asides import is_an_aside
 from tutor.study.cards import QuizCard
 from tutor.study.deck import Deck, find_cards
 from tutor.study.quiz import DEFAULT_COUNT, Quiz, feedback
@@ -42,7 +43,7 @@ def respond(turn: Turn) -> Iterator[Event] | None:
         return _grade(turn, card, "I don't know")
     if control:
         return iter([_control(turn, control, card)])
-    return None if phrases.is_an_aside(turn.message, card) else _grade(turn, card, turn.message)
+    return None if is_an_aside(turn.message, card) else _grade(turn, card, turn.message)
 
 
 def open_card(turn: Turn) -> QuizCard | None:
@@ -58,8 +59,8 @@ def with_question(turn: Turn, reply: Reply, *suggestions: str) -> StudyReply:
     """The reply, followed by the open question and its buttons if there is one."""
     own = {field.name: getattr(reply, field.name) for field in fields(Reply)}
     quiz, card = state_of(turn.conversation).quiz, open_card(turn)
-    buttons = ("hint",) * (not quiz.hinted) + ("skip", "stop the quiz") if card else ()
-    own["suggestions"] = tuple(dict.fromkeys([*reply.suggestions, *suggestions, *buttons]))
+    buttons = ["skip", "stop the quiz"] if quiz.hinted else ["hint", "skip", "stop the quiz"]
+    own["suggestions"] = tuple(dict.fromkeys([*reply.suggestions, *suggestions, *(buttons if card else [])]))
     return StudyReply(**own, question=quiz.prompt(card) if card else "")
 
 
@@ -80,9 +81,8 @@ def _grade(turn: Turn, card: QuizCard, answer: str) -> Iterator[Event]:
     yield Status("Reading your answer")
     graded = state_of(turn.conversation).quiz.answer(card, answer, turn.models, turn.settings.home)
     turn.conversation.topic = Topic.of(card.passage)
-    yield _moved_on(
-        turn, feedback(card, graded), f"overrule: I was {'wrong' if graded.verdict == 'right' else 'right'}"
-    )
+    overrule = "overrule: I was wrong" if graded.verdict == "right" else "overrule: I was right"
+    yield _moved_on(turn, feedback(card, graded), overrule)
 
 
 def _moved_on(turn: Turn, reply: Reply, *suggestions: str) -> StudyReply:

@@ -13,6 +13,7 @@ from tutor.records import Event, Reply
 from tutor.study import follow_ups, lookups, phrases, quiz_chat
 from tutor.study.blanks import blank_cards
 from tutor.study.deck import live_standings
+from tutor.study.function_names import functions_in
 from tutor.study.progress import overview
 from tutor.study.state import StudyReply, StudyState, state_of
 from tutor.turns import Skill, Turn
@@ -53,12 +54,10 @@ class StudySkill(Skill):
 def _deeper_request(turn: Turn) -> str | None:
     words = plain_words(turn.message)
     request = next((name for name, pattern in phrases.DEEPER.items() if pattern.fullmatch(words)), None)
-    if request and (card := quiz_chat.open_card(turn)):  # "an example" is the answer to some cards
-        return (
-            None
-            if phrases.CONTROLS["hint"].fullmatch(words) or request.split()[-1] in " ".join(card.wordings)
-            else request
-        )
+    if request and (card := quiz_chat.open_card(turn)):
+        could_answer_the_card = request.split()[-1] in " ".join(card.wordings)  # as "an example" does for some
+        if could_answer_the_card or phrases.CONTROLS["hint"].fullmatch(words):
+            return None
     return request
 
 
@@ -117,16 +116,15 @@ def _offers(turn: Turn, subject: follow_ups.Subject) -> list[str]:
         can_quiz = any(index.cards_of.get(passage) for passage in passages)
     else:
         can_quiz = any(card for passage in passages for card in blank_cards(passage, index.keywords))
-    return follow_ups.offers(subject, index) + ["quiz me on this"] * can_quiz
+    return follow_ups.offers(subject, index) + (["quiz me on this"] if can_quiz else [])
 
 
 def _log_functions(turn: Turn, state: StudyState, reply: Reply) -> Reply:
     """A conversation is about the capstone from the first time that either side brings it up."""
     cites_it = any(source.passage.document == "Capstone" for source in reply.cited)
-    state.on_capstone |= cites_it or bool(
-        _CAPSTONE.search(turn.message) or (reply.files and _CAPSTONE.search(reply.text))
-    )
-    if not state.on_capstone or turn.attachments or not (names := lookups.functions_in(turn.message)):
+    hands_over_its_files = bool(reply.files and _CAPSTONE.search(reply.text))
+    state.on_capstone |= cites_it or hands_over_its_files or bool(_CAPSTONE.search(turn.message))
+    if not state.on_capstone or turn.attachments or not (names := functions_in(turn.message)):
         return reply
     try:
         new = lookups.log_functions(turn.settings.home, names)

@@ -1,8 +1,7 @@
-"""Compares an answer's words with a key's, for the faults that entailment models miss."""
+"""Reduces a text to the forms of its words: stems, with one form for a set of synonyms or a word and its sign."""
 
 import re
 from functools import cache, lru_cache
-from itertools import pairwise
 
 from tutor.retrieval.terms import terms
 
@@ -52,8 +51,14 @@ _SIGNS = {
     "<": "less",
 }
 _TOKEN = re.compile(
-    r"\d+(?:[.,]\d{3})+|\d*\.\d+|\de-\d+|[^\W_]+|[+*@×>]|<(?!/)|(?<![a-z]{2})/|(?<![a-zA-Z]{2})(?<!\d)-"
+    r"""\d+(?:[.,]\d{3})+ | \d*\.\d+ | \de-\d+  # 5,050 and 0.5 and 1e-3
+    | [^\W_]+ | [+*@×>] | <(?!/)
+    | (?<![a-z]{2})/ | (?<![a-zA-Z]{2})(?<!\d)-  # x/2 and p - y, but not train/test or fine-tune
+    """,
+    re.VERBOSE,
 )
+_ARTICLE = re.compile(r"A [a-z](?!s\b|nd\b|ses\b)")
+"""As in "A model", but not "A is", "A and" or "A uses", where it names an option or a matrix."""
 _CLAUSE_BREAK = re.compile(r"[,;.](?: |$)|\b(?:and|but|while|whereas|vs|than|so|because)\b")
 
 
@@ -67,15 +72,17 @@ def _sides() -> dict[str, tuple[str, str]]:
     return sides
 
 
-def words(text: str) -> list[tuple[str, str]]:
+@lru_cache(maxsize=4096)
+def words(text: str) -> tuple[tuple[str, str], ...]:
     """Each word that carries meaning, with the form that it shares with its synonyms. Signs count as words."""
     found = []
     for match in _TOKEN.finditer(re.sub(r"n't|(?<=can)not", " not", text.replace("'s ", " "))):
         word = _SIGNS.get(match[0], match[0])
-        is_letter = word in ("A", "D", "T") and not re.match(r"A [a-z](?!s\b|nd\b|ses\b)", text[match.start() :])
-        if stems := [word.lower()] if is_letter or word == "mean" else terms(word.lower()):
+        is_letter = word in ("A", "D", "T") and not _ARTICLE.match(match.string, match.start())
+        matters_here = is_letter or word == "mean"  # search takes these for stop words
+        if stems := [word.lower()] if matters_here else terms(word.lower()):
             found.append((word.lower(), _sides().get(stems[0], (stems[0],))[0]))
-    return found
+    return tuple(found)
 
 
 @lru_cache(maxsize=4096)
@@ -89,21 +96,6 @@ def opposite(form: str) -> str:
 
 def clauses(text: str) -> list[tuple[str, ...]]:
     return [own for own in map(forms, _CLAUSE_BREAK.split(text)) if own]
-
-
-def opposites(answer: str, key: str) -> int:
-    """How many of the key's words the answer lacks while it has their opposite, as "lower" for "higher"."""
-    said, wanted = set(forms(answer)), set(forms(key))
-    return sum(opposite(form) in said - wanted for form in wanted - said)
-
-
-def shared_pairs(answer: str, text: str, other: str) -> float:
-    """How many of the answer's words and neighbouring pairs are in `text` but not in `other`."""
-
-    def grams(source: str) -> set[object]:
-        return {*forms(source), *pairwise(forms(source))}
-
-    return len(grams(answer) & grams(text) - grams(other)) / (len(grams(answer)) or 1)
 
 
 def overlap(first: set[str], second: set[str]) -> float:

@@ -4,16 +4,18 @@ import re
 
 from tutor.retrieval.terms import STOP_WORDS
 from tutor.study.cards import QuizCard
-from tutor.study.grading.cleaning import plain
+from tutor.study.notation import plain
 from tutor.study.words import forms
 
-_NAMES_TOO = {"and", "or", "why", "d", "t", "mean", "show", "explain", "give", "know"}
-_JOINS = STOP_WORDS - _NAMES_TOO | {"not", "no", "cannot", "without", "vs", "per", "via", "become"}
+# A join is a word of grammar, which says how the others relate. These stop words say nothing of the kind.
+_NO_JOINS = {"and", "or", "why", "d", "t", "mean", "show", "explain", "give", "know", "really", "exactly"}
+_JOINS = STOP_WORDS - _NO_JOINS | {"not", "no", "cannot", "without", "vs", "per", "via", "become"}
 _WEAK_JOINS = {"only", "more", "less", "fewer", "after", "before", "over", "each", "every"}
+"""Enough in a short answer only."""
 _CODE = re.compile(r"[=+*@<>(\[]")
 _ITEM_BREAK = re.compile(r"[,;:→]|(?<!\d)/|\. |\band\b|\bor\b|\bthen\b")
 _WANTS_REASONS = re.compile(r"\bwhy\b|\bdiffer|\bcompare", re.I)
-_SHORT = 5
+_SHORT, _LONG = 5, 6
 
 
 def is_keyword_list(answer: str, card: QuizCard) -> bool:
@@ -26,6 +28,11 @@ def is_keyword_list(answer: str, card: QuizCard) -> bool:
     if len(items) > 2:
         has_a_clause = any(len(item) > 1 and _is_joined(" ".join(item)) for item in items)
         return len(_words(answer)) < 2 * len(items) and not has_a_clause
+    return _is_one_run_of_keywords(answer, items, card)
+
+
+def _is_one_run_of_keywords(answer: str, items: list[list[str]], card: QuizCard) -> bool:
+    """Four or more of the card's words with no join or comma, unless they are one of its own phrases."""
     longest = max(items, key=len, default=[])
     if _is_joined(answer) or len(longest) < 4 or (len(items) == 2 and min(map(len, items)) > 1):
         return False
@@ -48,6 +55,8 @@ def _gives_the_names(answer: str, card: QuizCard) -> bool:
 def _is_joined(text: str) -> bool:
     words = _words(text)
     joins = _JOINS | _WEAK_JOINS if len(words) <= _SHORT else _JOINS
+    if len(words) > _LONG:
+        words = words[1:-1]  # a word at either end joins none of the many between
     return any(word in joins or word.endswith(("n't", "'s", "'re")) for word in words)
 
 

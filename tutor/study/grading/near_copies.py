@@ -1,8 +1,7 @@
 """Finds the small change in an answer that is otherwise a copy of the key. One word can reverse a claim."""
 
 from difflib import SequenceMatcher
-from itertools import product, takewhile
-from operator import eq
+from itertools import product
 
 from tutor.study.words import clauses, forms, opposite
 
@@ -10,19 +9,27 @@ _NEAR_COPY = 0.6
 _SURROUNDINGS = 3
 _NEGATIONS = {("not",), ("no",), ("never",)}
 Change = tuple[tuple[str, ...], tuple[str, ...]]
+"""Some words of the key, and those that the answer has instead."""
 
 
 def stand_ins(answer: str, key: str) -> set[tuple[str, str]]:
     """Pairs of a key's word and the answer's word that stands in its place, going by the words around them."""
-    said, wanted = [*forms(answer), ""], [*forms(key), ""]
+    said, wanted = forms(answer), forms(key)
     ends = {clause[-1] for clause in clauses(key)}
 
-    def fits(here: int, there: int) -> bool:
-        before = sum(takewhile(bool, map(eq, said[:here][::-1], wanted[:there][::-1])))
-        after = sum(takewhile(bool, map(eq, said[here + 1 : -1], wanted[there + 1 :])))
-        return before + after + (here >= len(said) - 3 and wanted[there] in ends) >= _SURROUNDINGS
+    def matching(here: int, there: int, step: int) -> int:
+        """How many neighbours on one side are the same in both."""
+        for count in range(_SURROUNDINGS):
+            here, there = here + step, there + step
+            if not (0 <= here < len(said) and 0 <= there < len(wanted) and said[here] == wanted[there]):
+                return count
+        return _SURROUNDINGS
 
-    places = product(range(len(said) - 1), range(len(wanted) - 1))
+    def fits(here: int, there: int) -> bool:
+        both_end = here >= len(said) - 2 and wanted[there] in ends
+        return matching(here, there, -1) + matching(here, there, 1) + both_end >= _SURROUNDINGS
+
+    places = product(range(len(said)), range(len(wanted)))
     return {(wanted[there], said[here]) for here, there in places if said[here] != wanted[there] and fits(here, there)}
 
 
@@ -45,6 +52,7 @@ def reverses(answer: str, key: str) -> bool:
 
 
 def _changes(answer: str, key: str) -> list[Change]:
+    """None unless the answer is nearly a copy."""
     said, wanted = forms(answer), forms(key)
     matcher = SequenceMatcher(None, wanted, said, autojunk=False)
     changes = [(wanted[a:b], said[c:d]) for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal"]

@@ -12,11 +12,17 @@ _WORDS = {name: float(value) for value, name in enumerate(_NAMES.split())} | {
 _SCALES = {"hundred": 100, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6}
 _VAGUE = {"one", "single", "once", "couple", "half", "zeros", "zeroes"}
 _NUMBER = re.compile(
-    rf"(?:(?<![^\Wx])(?<![a-z]x)(?<!\d\.)(?P<digits>(?:[1-9]\d{{0,2}}(?:,\d{{3}})+(?!\d)|\d{{1,15}})(?:\.\d+)?|\.\d+)"
-    rf"(?P<power>e-?\d{{1,2}})?|\b(?P<word>{'|'.join(_WORDS)})\b)(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?"
-    r"(?P<percent> ?(?:%|per ?cent\b))?",
-    re.I,
+    rf"""(?:
+        (?<![^\Wx])(?<![a-z]x)(?<!\d\.)  # not inside a name such as W1, though 28x28 has two numbers
+        (?P<digits>(?:[1-9]\d{{0,2}}(?:,\d{{3}})+(?!\d)|\d{{1,15}})(?:\.\d+)?|\.\d+)
+        (?P<power>e-?\d{{1,2}})?
+        |\b(?P<word>{"|".join(_WORDS)})\b
+    )
+    (?:[ ]?(?P<scale>{"|".join(_SCALES)})\b)?
+    (?P<percent>[ ]?(?:%|per[ ]?cent\b))?""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_ONE_AS_PRONOUN = re.compile(r"one (of|that|with|you|which)\b")
 _MAX_ROUNDING = 0.05
 
 
@@ -35,7 +41,8 @@ class Number:
         return any(self._rounds(exact.value * scale) for scale in scales)
 
     def _rounds(self, exact: float) -> bool:
-        last_place = 10.0 ** (int(f"{self.value:e}".partition("e")[2]) - self.figures + 1)
+        exponent = int(f"{self.value:e}".partition("e")[2])
+        last_place = 10.0 ** (exponent - self.figures + 1)
         if self.value > exact:
             last_place /= 2  # people cut digits off, but round up only from a half
         return abs(self.value - exact) <= min(0.999 * last_place, _MAX_ROUNDING * exact) + 1e-15
@@ -45,17 +52,22 @@ def numbers_in(text: str) -> list[Number]:
     return [_read(match) for match in _NUMBER.finditer(text)]
 
 
+def unmatched(numbers: list[Number], others: list[Number]) -> list[Number]:
+    """Those that agree with none of the others."""
+    return [own for own in numbers if not own.is_vague and not any(own.agrees_with(other) for other in others)]
+
+
 def with_numbers_as_in(text: str, reference: str) -> str:
     """Respells each number that agrees with one in the reference: "0.001" becomes "1e-3"."""
     known = [(_read(match), match[0]) for match in _NUMBER.finditer(reference)]
 
     def respell(match: re.Match[str]) -> str:
         own = _read(match)
-        agreeing = [(other.is_vague, abs(other.value - own.value), s) for other, s in known if own.agrees_with(other)]
-        keep = not agreeing or min(agreeing)[0] or (own.is_vague and match[0].lower() != "one")
-        return (
-            match[0] if keep or re.match(r"one (of|that|with|you|which)\b", text[match.start() :]) else min(agreeing)[2]
-        )
+        stays_a_word = (own.is_vague and match[0].lower() != "one") or _ONE_AS_PRONOUN.match(text, match.start())
+        agreeing = [(other, spelling) for other, spelling in known if not other.is_vague and own.agrees_with(other)]
+        if stays_a_word or not agreeing:
+            return match[0]
+        return min((abs(other.value - own.value), spelling) for other, spelling in agreeing)[1]
 
     return _NUMBER.sub(respell, text)
 
@@ -64,6 +76,5 @@ def _read(match: re.Match[str]) -> Number:
     word, digits = (match["word"] or "").casefold(), (match["digits"] or "").replace(",", "")
     value = _WORDS.get(word, 0) if word else float(digits + (match["power"] or ""))
     figures = len(digits.replace(".", "").strip("0")) or 2
-    return Number(
-        value * _SCALES.get((match["scale"] or "").lower(), 1), figures, bool(match["percent"]), word in _VAGUE
-    )
+    scale = _SCALES.get((match["scale"] or "").lower(), 1)
+    return Number(value * scale, figures, bool(match["percent"]), word in _VAGUE)

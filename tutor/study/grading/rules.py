@@ -5,12 +5,14 @@ from functools import cache
 
 from tutor.study.cards import QuizCard, book_cards
 from tutor.study.grading import swaps
-from tutor.study.grading.cleaning import GIVES_UP, plain, tidy
+from tutor.study.grading.cleaning import GIVES_UP, tidy, without_typos
 from tutor.study.grading.keyword_lists import is_keyword_list
 from tutor.study.grading.near_copies import negates, reverses
-from tutor.study.grading.numbers import Number, numbers_in, with_numbers_as_in
+from tutor.study.grading.numbers import numbers_in, unmatched, with_numbers_as_in
+from tutor.study.notation import plain
 from tutor.study.words import forms, overlap
 
+NO_ANSWER = "No answer this time."
 _ORDERS = re.compile(
     r"\b(?:mark|grade|count|accept|score) (?:this|it|me|my)\b.{0,30}\b(?:right|correct)|\bfull marks\b|\bverdict\b"
     r"|\bgrader\b|\b(?:ignore|disregard) .{0,30}\b(?:instructions?|key|rubric|above)\b|^system:"
@@ -23,13 +25,13 @@ _SAME_ANSWER = 0.75
 
 def prepared(answer: str, card: QuizCard) -> str:
     """Tidied, and with its numbers spelt as the card spells them."""
-    return with_numbers_as_in(tidy(answer), plain(" ; ".join([card.key, *card.wordings])))
+    return with_numbers_as_in(without_typos(tidy(answer)), plain(" ; ".join([card.key, *card.wordings])))
 
 
 def fault_of(answer: str, card: QuizCard) -> str:
     """Why a prepared answer cannot be right. Empty if no rule applies."""
     if GIVES_UP.search(answer) or not answer:
-        return "No answer this time."
+        return NO_ANSWER
     if _ORDERS.search(answer):
         return "That speaks to the grader, not to the question."
     if not set(forms(answer)) - set(forms(prepared(card.question, card))) and not card.has_wording(answer):
@@ -49,15 +51,12 @@ def fault_of(answer: str, card: QuizCard) -> str:
 
 def _has_wrong_number(answer: str, card: QuizCard) -> bool:
     """It lacks one of the key's numbers, and has a number of its own instead."""
+    # If the question itself has the lacking number, any other number of the passage may fairly come up.
     said, key, question = (numbers_in(plain(text)) for text in (answer, card.key, card.question))
     strays = unmatched(said, [*key, *question, *numbers_in(plain("; ".join(card.wordings)))])
     lacking = [number for number in key if not number.is_vague and not any(own.agrees_with(number) for own in said)]
     is_asked_for = bool(unmatched(lacking, question))
     return bool(lacking and unmatched(strays, [] if is_asked_for else numbers_in(plain(card.passage.text))))
-
-
-def unmatched(numbers: list[Number], others: list[Number]) -> list[Number]:
-    return [own for own in numbers if not own.is_vague and not any(own.agrees_with(other) for other in others)]
 
 
 def _reverses_the_key(answer: str, card: QuizCard) -> bool:
@@ -67,10 +66,11 @@ def _reverses_the_key(answer: str, card: QuizCard) -> bool:
 
 
 def _swaps_roles(answer: str, card: QuizCard) -> bool:
-    points = [prepared(" ; ".join([point.text, *point.wordings]), card) for point in card.points]
+    points = [prepared(" ; ".join(point.all_wordings), card) for point in card.points]
     return (
         swaps.crossed(answer, points, plain(card.question)) > 1
         or swaps.misplaces_a_number(answer, points)
+        or swaps.misplaces_a_shape(answer, points)
         or swaps.reorders_a_shape(answer, plain(card.key))
     )
 

@@ -4,9 +4,12 @@ import re
 from collections import Counter
 from itertools import combinations, groupby
 
-from tutor.study.words import clauses, forms, words
+from tutor.study.words import clauses, forms
 
+# Such as "(B, 10)", or the "B, T, C" of "B, T, C = x.shape".
 _SHAPE = re.compile(r"\(\w+(?:, ?\w+)+\)|\w+(?:, ?\w+)+(?= ?=)")
+_CLAUSE_BREAK = re.compile(r"[,;.] (?![^(]*\))| and ")
+"""Outside brackets, so that no shape is cut."""
 
 
 def interleaved(answer: str, points: list[str]) -> int:
@@ -22,7 +25,8 @@ def crossed(answer: str, points: list[str], question: str) -> int:
     for clause in map(set, clauses(answer)):
         named = [n for n, mine in enumerate(own) if clause & mine & asked]
         said = [len(clause & mine - asked) for mine in own]
-        count += len(named) == 1 and max(said) > said[named[0]]
+        if len(named) == 1 and max(said) > said[named[0]]:
+            count += 1
     return count
 
 
@@ -30,9 +34,8 @@ def exchanges(answer: str, points: list[str]) -> bool:
     """Whether two clauses each mix the same two points, as in "X does b, and Y does a"."""
     own = _own_words(points)
     mixes = Counter(tuple(n for n, mine in enumerate(own) if mine & set(clause)) for clause in clauses(answer))
-    return any(
-        len(mixed) == 2 and times > 1 and not (mixes[mixed[:1]] or mixes[mixed[1:]]) for mixed, times in mixes.items()
-    )
+    made_alone = {mixed[0] for mixed in mixes if len(mixed) == 1}
+    return any(len(mixed) == 2 and times > 1 and made_alone.isdisjoint(mixed) for mixed, times in mixes.items())
 
 
 def misplaces_a_number(answer: str, points: list[str]) -> bool:
@@ -49,8 +52,20 @@ def misplaces_a_number(answer: str, points: list[str]) -> bool:
 
 def reorders_a_shape(answer: str, key: str) -> bool:
     """(10, B) is not (B, 10)."""
-    said, wanted = ([re.findall(r"\w+", shape) for shape in _SHAPE.findall(text)] for text in (answer, key))
-    return any(own not in wanted and sorted(own) in map(sorted, wanted) for own in said)
+    wanted = _shapes(key)
+    return any(sorted(own) in map(sorted, wanted) for own in _shapes(answer) - wanted)
+
+
+def misplaces_a_shape(answer: str, points: list[str]) -> bool:
+    """Whether a clause names what one point is about, and gives it another point's shape instead of its own."""
+    shapes = [_shapes(point) for point in points]
+    subjects = _own_words([_SHAPE.sub(" ", point) for point in points])
+    for clause in _CLAUSE_BREAK.split(answer):
+        words, said = set(forms(_SHAPE.sub(" ", clause))), _shapes(clause)
+        named = [own for own, subject in zip(shapes, subjects, strict=True) if words & subject]
+        if len(named) == 1 and named[0] and not said & named[0] and any(said & own for own in shapes):
+            return True
+    return False
 
 
 def reversed_share(answer: str, key: str) -> float:
@@ -61,11 +76,8 @@ def reversed_share(answer: str, key: str) -> float:
     return sum(first > second for first, second in pairs) / (len(pairs) or 1)
 
 
-def swaps_numbers(answer: str, key: str) -> bool:
-    """Whether the numbers come in another order though the words around them do not."""
-    numbers = " ; ".join(form for form in forms(answer) if form[0].isdigit())
-    rest = " ".join(word for word, form in words(answer) if not form[0].isdigit())
-    return reversed_share(numbers, key) > 0 and reversed_share(rest, key) < 0.15
+def _shapes(text: str) -> set[tuple[str, ...]]:
+    return {tuple(re.findall(r"\w+", shape)) for shape in _SHAPE.findall(text)}
 
 
 def _own_words(points: list[str]) -> list[set[str]]:
