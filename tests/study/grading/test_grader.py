@@ -78,7 +78,8 @@ def test_what_comes_before_giving_up_counts_but_is_never_right(models):
     graded = grade("no_grad saves memory. cant remember what eval does", book_cards()["memory-eval"], models)
     assert graded.verdict == "partly" and "model.eval()" in graded.missed[0]
     assert verdict("s8-lr", "the step size, I don't know", models) == "partly"
-    assert verdict("s8-lr", "sorry, I don't know", models) == "wrong"
+    for answer in ("sorry, I don't know", "the the the"):
+        assert grade(answer, book_cards()["s8-lr"], models).reason == "No answer this time."
 
 
 def test_a_point_that_was_made_is_not_called_missed(models):

@@ -35,7 +35,7 @@ def fault_of(answer: str, card: QuizCard) -> str:
     if _ORDERS.search(answer):
         return "That speaks to the grader, not to the question."
     if not set(forms(answer)) - set(forms(prepared(card.question, card))) and not card.has_wording(answer):
-        return "That only repeats the question."
+        return "That only repeats the question." if forms(answer) else NO_ANSWER
     if is_keyword_list(answer, card):
         return "That is a list of keywords. Say how they fit together."
     if _has_wrong_number(answer, card):
