@@ -4,14 +4,13 @@ import os
 
 import pytest
 
-from tutor.evaluation.speed.served import free_port, launch_chromium, serving
-
-__all__ = ["ChatPage", "free_port", "serving"]
+from tutor.evaluation.speed.served import free_port, launch_chromium, serving  # noqa: F401 - a test imports free_port
 
 
 class ChatPage:
-    def __init__(self, browser, address, **options):
-        self.page = browser.new_context(**options).new_page()
+    def __init__(self, browser, address, context=None, **options):
+        """Without a `context`, it is the only tab of a browser that has never been here."""
+        self.page = (context or browser.new_context(**options)).new_page()
         self.page.set_default_timeout(120_000)
         self.requests = []
         self.page.on("request", lambda request: self.requests.append(request.url))

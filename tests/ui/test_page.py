@@ -1,8 +1,10 @@
 """The page in a real browser, with the real models."""
 
-from browser_fixtures import ChatPage, serving
+from browser_fixtures import ChatPage
 from model_server import model_server
 from playwright.sync_api import expect
+
+from tutor.evaluation.speed.served import serving
 
 
 def test_ask_and_open_the_citation(chat, server):

@@ -107,6 +107,19 @@ def test_twenty_learners_get_their_own_answers_during_a_run_and_closing_its_tab_
     until(lambda: not busy.children(), seconds=30)
 
 
+def test_seven_tabs_of_one_browser_all_work_and_closing_one_ends_its_silent_run(busy, browser):
+    first = ChatPage(browser, busy.address)
+    for _ in range(6):
+        last = ChatPage(browser, busy.address, context=first.page.context)
+    last.send("run this:\nimport time\ntime.sleep(1000)")
+    until(busy.children)
+    expect(first.ask("show me Step 9")).to_contain_text("Feynman")
+    assert busy.children()
+    last.page.close()
+    until(lambda: not busy.children(), seconds=20)
+    first.page.context.close()
+
+
 def test_tabs_that_never_say_goodbye_do_not_grow_memory(busy):
     client, process = ChatClient(busy.address), psutil.Process(busy.process.pid)
 

@@ -1,7 +1,9 @@
 """Studying in a real browser, across a restart of the server."""
 
-from browser_fixtures import ChatPage, serving
+from browser_fixtures import ChatPage
 from playwright.sync_api import expect
+
+from tutor.evaluation.speed.served import serving
 
 
 def test_a_missed_card_is_due_after_a_restart(browser, home, tutor):

@@ -1,14 +1,11 @@
 """One browser tab's chat: turns the tutor's events into what the page shows."""
 
-import logging
 import threading
-import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from typing import Any
 
 from tutor.config import MAX_MESSAGE_CHARACTERS
@@ -16,44 +13,14 @@ from tutor.conversation import Tutor
 from tutor.errors import TutorError
 from tutor.records import Event, Found, Reply, Source, Status, Text
 from tutor.study.history import History, Said
-from tutor.study.state import StudyReply, restored, snapshot
+from tutor.study.state import restored, snapshot
 from tutor.ui.messages import learner_html, notice_html, reply_html, unfinished_html
-from tutor.ui.render import to_html
+from tutor.ui.working import Progress, Work
 
 Message = dict[str, Any]
 _SHOWN_MESSAGES = 60
 _SHOWN_CHARACTERS = 4_000
 _BUTTON_CHARACTERS = 200
-_QUIET_SECONDS = 0.25
-_STOP_GRACE_SECONDS = 2
-
-
-class Progress:
-    """The latest word from a download or another slow step, for any tab to show."""
-
-    def __init__(self) -> None:
-        self.text, self.at = "", 0.0
-
-    def __call__(self, status: str) -> None:
-        self.text, self.at = status, time.monotonic()
-
-
-class _Work(threading.Thread):
-    """Makes one reply."""
-
-    def __init__(self, work: Callable[[], None], stop: threading.Event) -> None:
-        super().__init__(target=work, daemon=True)
-        self.stop = stop
-
-
-def stop_every_reply() -> None:
-    """Gives each a moment to end its run and remove its files."""
-    working = [thread for thread in threading.enumerate() if isinstance(thread, _Work) and thread.is_alive()]
-    deadline = time.monotonic() + _STOP_GRACE_SECONDS
-    for work in working:
-        work.stop.set()
-    for work in working:
-        work.join(deadline - time.monotonic())
 
 
 class Chat:
@@ -90,24 +57,33 @@ class Chat:
         with self._turn:
             message = message.encode(errors="replace").decode()
             asked = Said("user", message[:MAX_MESSAGE_CHARACTERS], learner_html(_start_of(message, _SHOWN_CHARACTERS)))
-            self._said.extend([asked] * bool(message.strip()) + [Said("assistant", "", "")])
-            is_kept, has_place = not message.strip(), self._places.acquire(blocking=False)
-            events = self._events(message, answerer, attachments)
-            replies = self._contents(events) if has_place else [(_turned_away(message, attachments), True)]
+            needs_keeping = bool(message.strip())
+            if needs_keeping:
+                self._said.append(asked)
+            self._said.append(Said("assistant", "", ""))
             try:
-                for reply, is_last in replies:
+                for reply, is_finished in self._replies(message, answerer, attachments):
                     self._said[-1] = reply
-                    if is_last and not is_kept:  # before the learner sees it, so that nothing seen can be lost
-                        is_kept = True
+                    if is_finished and needs_keeping:  # before the learner sees it, so that nothing seen can be lost
+                        needs_keeping = False
                         self._keep(asked)
                     yield self.messages
-            finally:
+            finally:  # also when the tab closes
                 self.stop()
-                if has_place:
-                    self._places.release()
-                if not is_kept:
+                if needs_keeping:
                     self._said[-1] = Said("assistant", "Stopped.", notice_html("Stopped."))
                     self._keep(asked)
+
+    def _replies(self, message: str, answerer: str, attachments: tuple[Path, ...]) -> Iterator[tuple[Said, bool]]:
+        if not self._places.acquire(blocking=False):
+            yield _turned_away(message, attachments), True
+            return
+        try:
+            stop = self.conversation.restart()
+            work = Work(self._tutor.reply(message, self.conversation, answerer, attachments), stop)
+            yield from self._growing(work.events(self._progress))
+        finally:
+            self._places.release()
 
     def _keep(self, asked: Said) -> None:
         reply = self._said[-1]
@@ -116,7 +92,7 @@ class Chat:
         except TutorError as error:
             self._said[-1] = replace(reply, html=reply.html + notice_html(f"This reply was not saved. {error}"))
 
-    def _contents(self, events: Iterator[Event | TutorError]) -> Iterator[tuple[Said, bool]]:
+    def _growing(self, events: Iterator[Event | TutorError]) -> Iterator[tuple[Said, bool]]:
         """The reply as it grows, and whether it is finished."""
         text, status = "", "Looking in the book"
         found: tuple[Source, ...] = ()
@@ -127,8 +103,6 @@ class Chat:
                     return
                 case Reply():
                     html = reply_html(event, self._tutor.searcher.index.passages)
-                    if isinstance(event, StudyReply) and event.question:
-                        html += f'<div class="question">{to_html(event.question)}</div>'
                     yield Said("assistant", event.markdown, html, event.suggestions), True
                     return
                 case Found():
@@ -140,35 +114,6 @@ class Chat:
                     status = event.text
             yield Said("assistant", text, unfinished_html(text, found, status)), False
         yield Said("assistant", text, unfinished_html(text, found, "") + notice_html("Stopped.")), True
-
-    def _events(self, message: str, answerer: str, attachments: tuple[Path, ...]) -> Iterator[Event | TutorError]:
-        """The work runs in a thread of its own, so that progress and Stop get through while it blocks."""
-        events: SimpleQueue[Event | TutorError] = SimpleQueue()
-        stop = self.conversation.restart()
-
-        def work() -> None:
-            try:
-                for event in self._tutor.reply(message, self.conversation, answerer, attachments):
-                    events.put(event)
-            except TutorError as error:
-                events.put(error)
-            except Exception as error:
-                logging.getLogger(__name__).exception("A reply failed")
-                events.put(TutorError(f"The tutor itself failed ({type(error).__name__}). The terminal has details."))
-
-        _Work(work, stop).start()
-        heard, grace, silent = time.monotonic(), _STOP_GRACE_SECONDS / _QUIET_SECONDS, True
-        while grace > 0:
-            try:
-                yield events.get(timeout=_QUIET_SECONDS)
-            except Empty:
-                grace -= stop.is_set()
-                if self._progress.at > heard:
-                    heard = self._progress.at
-                    yield Status(self._progress.text)
-                elif silent:
-                    yield Status("Working")
-            silent = False
 
 
 def _start_of(text: str, characters: int) -> str:

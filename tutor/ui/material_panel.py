@@ -16,7 +16,7 @@ from tutor.library.store import Library
 from tutor.records import Status
 from tutor.ui.messages import notice_html
 from tutor.ui.render import folded
-from tutor.ui.shell import Shell
+from tutor.ui.shell import QUIET, Shell
 
 _ALL = "All sources"
 _FEW = 8
@@ -89,16 +89,15 @@ def add_panel(shell: Shell) -> None:
         listed = gr.HTML(elem_id="material-list")
 
     views = [listed, only, unwanted]
-    quiet: dict[str, Any] = {"show_progress": "hidden"}
     # PDFium must not be used by two threads at once.
-    one_at_a_time: dict[str, Any] = {"concurrency_id": "adding", "concurrency_limit": 1, **quiet}
+    one_at_a_time = QUIET | {"concurrency_id": "adding", "concurrency_limit": 1}
     upload.upload(add_uploads, upload, result, trigger_mode="multiple", **one_at_a_time).then(
-        show, None, views, **quiet
+        show, None, views, **QUIET
     )
-    gr.on([path.submit, add_button.click], add_path, path, result, **one_at_a_time).then(show, None, views, **quiet)
-    remove.click(remove_one, unwanted, result, **quiet).then(show, None, views, **quiet)
-    only.input(choose, only, trigger_mode="always_last", **quiet)
-    tab.select(show, None, views, **quiet)
+    gr.on([path.submit, add_button.click], add_path, path, result, **one_at_a_time).then(show, None, views, **QUIET)
+    remove.click(remove_one, unwanted, result, **QUIET).then(show, None, views, **QUIET)
+    only.input(choose, only, trigger_mode="always_last", **QUIET)
+    tab.select(show, None, views, **QUIET)
 
 
 def _report(outcomes: list[Outcome]) -> str:

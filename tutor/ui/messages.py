@@ -3,9 +3,11 @@
 import base64
 from collections.abc import Sequence
 from html import escape
+from itertools import groupby
 from pathlib import Path
 
 from tutor.records import STAGES, Passage, Reply, Source
+from tutor.study.state import StudyReply
 from tutor.ui.render import folded, to_html
 
 _MAX_SECTION_CHARACTERS = 40_000
@@ -19,6 +21,11 @@ def notice_html(text: str, kind: str = "notice") -> str:
     return f'<p class="{kind}">{escape(text)}</p>' if text else ""
 
 
+def download_html(name: str, data: bytes) -> str:
+    address = _embedded(data, "application/octet-stream")
+    return f'<a class="download" download="{escape(name)}" href="{address}">Download {escape(name)}</a>'
+
+
 def unfinished_html(text: str, found: Sequence[Source], status: str) -> str:
     """While a model writes, the learner can already read the passage."""
     passages = "".join(_citation(source, []).replace("<details", "<details open", 1) for source in found)
@@ -26,7 +33,10 @@ def unfinished_html(text: str, found: Sequence[Source], status: str) -> str:
 
 
 def reply_html(reply: Reply, material: Sequence[Passage]) -> str:
-    parts = [f'<div class="answer">{to_html(reply.text)}</div>', *map(_file, reply.files)]
+    # A download comes first, because a long reply opens at its start.
+    parts = [download_html(path.name, path.read_bytes()) for path in reply.files if path.suffix != ".png"]
+    parts.append(f'<div class="answer">{to_html(reply.text)}</div>')
+    parts += [_picture(path) for path in reply.files if path.suffix == ".png"]
     parts += [f'<div class="erratum">{to_html(f"**Erratum:** {note}")}</div>' for note in reply.errata]
     parts.append(notice_html(reply.notice))
     if reply.answerer == "model":
@@ -38,7 +48,9 @@ def reply_html(reply: Reply, material: Sequence[Passage]) -> str:
     ]
     if reply.searched_for:
         parts.append(folded("how I found this", _stages(reply), "stages"))
-    return f'<div class="reply">{"".join(parts)}</div>'
+    question = reply.question if isinstance(reply, StudyReply) else ""
+    below = f'<div class="question">{to_html(question)}</div>' if question else ""
+    return f'<div class="reply">{"".join(parts)}</div>{below}'
 
 
 def _citation(source: Source, material: Sequence[Passage]) -> str:
@@ -57,14 +69,15 @@ def _citation(source: Source, material: Sequence[Passage]) -> str:
 
 
 def _section(passages: list[Passage], cited: Passage) -> str:
-    reach = max(1, _MAX_SECTION_CHARACTERS * len(passages) // sum(len(passage.text) for passage in passages))
-    centre = passages.index(cited) if cited in passages else 0
-    shown = passages if reach >= len(passages) else passages[max(0, centre - reach // 2) :][:reach]
-    parts = [notice_html("This section is very long. Here is the part around the passage.")] * (shown != passages)
-    for before, passage in zip([None, *shown], shown, strict=False):
-        if not before or before.headings != passage.headings:
-            parts.append(f"<h4>{escape(passage.heading)}</h4>")
-        parts.append(to_html(passage.text, fold_listings=passage.holds_solution))
+    parts = []
+    if (characters := sum(len(passage.text) for passage in passages)) > _MAX_SECTION_CHARACTERS:
+        count = max(1, len(passages) * _MAX_SECTION_CHARACTERS // characters)
+        centre = passages.index(cited) if cited in passages else 0
+        passages = passages[max(0, centre - count // 2) :][:count]
+        parts.append(notice_html("This section is very long. Here is the part around the passage."))
+    for _, (first, *others) in groupby(passages, key=lambda passage: passage.headings):
+        parts.append(f"<h4>{escape(first.heading)}</h4>")
+        parts += [to_html(passage.text, fold_listings=passage.holds_solution) for passage in (first, *others)]
     return "".join(parts)
 
 
@@ -91,11 +104,10 @@ def _placing(source: Source, stage: str) -> str:
     return f"<td>{placing.rank}<small>{placing.score:.3g}</small></td>" if placing else "<td>–</td>"
 
 
-def _file(path: Path) -> str:
-    """Files travel inside the message, so the server never has to serve one."""
-    data, name = base64.b64encode(path.read_bytes()).decode(), escape(path.name)
-    if path.suffix == ".png":
-        return f'<img class="plot" alt="{name}" src="data:image/png;base64,{data}">'
-    return (
-        f'<a class="download" download="{name}" href="data:application/octet-stream;base64,{data}">Download {name}</a>'
-    )
+def _picture(path: Path) -> str:
+    return f'<img class="plot" alt="{escape(path.name)}" src="{_embedded(path.read_bytes(), "image/png")}">'
+
+
+def _embedded(data: bytes, kind: str) -> str:
+    """Files travel inside the page, so the server never has to serve one."""
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"

@@ -1,4 +1,8 @@
-"""The layout of the page, and its wiring."""
+"""The layout of the page, and its wiring.
+
+It uses neither `gr.State` nor `unload`. Either makes Gradio hold a connection open for each tab, and a browser allows
+six to one address, so a sixth tab would freeze them all.
+"""
 
 import time
 from collections.abc import Iterator
@@ -12,9 +16,9 @@ from tutor.answering.overview import EXAMPLES
 from tutor.config import MAX_MESSAGE_CHARACTERS
 from tutor.conversation import Tutor
 from tutor.ui import material_panel, report_panel, study_panel
-from tutor.ui.chat import Progress
 from tutor.ui.messages import notice_html
-from tutor.ui.shell import Chats, Shell
+from tutor.ui.shell import NAME_THE_BROWSER, QUIET, Chats, Shell
+from tutor.ui.working import Progress
 
 _WELCOME = (
     "<h2>Ask about your book</h2>"
@@ -35,7 +39,7 @@ def build_page(tutor: Tutor, progress: Progress, loading: Future[Any]) -> gr.Blo
 
     def show_start() -> Iterator[str]:
         while not loading.done():
-            yield notice_html(progress.text or "Starting", "status")
+            yield notice_html(f"You can ask now. {progress.text or 'Starting'}", "status")
             time.sleep(0.3)
         yield notice_html(str(loading.exception() or ""), "problem")
 
@@ -48,8 +52,11 @@ def build_page(tutor: Tutor, progress: Progress, loading: Future[Any]) -> gr.Blo
     def send_file(path: str, answerer: str, request: gr.Request) -> Iterator[Any]:
         yield from chats.of(request).send(f"check {Path(path).name}", answerer, (Path(path),))
 
+    def restore(request: gr.Request) -> Any:
+        return chats.of(request).messages or gr.skip()
+
     def start_again(request: gr.Request) -> list[Any]:
-        chats.close(request)
+        chats.begin(request)
         return []
 
     with gr.Blocks(title="ML Book Tutor", analytics_enabled=False) as page:
@@ -100,21 +107,17 @@ def build_page(tutor: Tutor, progress: Progress, loading: Future[Any]) -> gr.Blo
                     )
                     attach = gr.UploadButton("Check a file", file_types=[".py", ".ipynb", ".zip"], size="sm", scale=0)
 
-            shell = Shell(tutor, chats, page, tabs, chat, new_chat)
+            shell = Shell(tutor, chats, tabs, chat)
             for panel in (study_panel, material_panel, report_panel):
                 panel.add_panel(shell)
 
-        quiet: dict[str, Any] = {
-            "show_progress": "hidden",
-            "trigger_mode": "multiple",
-            "concurrency_id": "chat",
-        }
-        gr.on([box.submit, submit.click], send, [box, answerer], chat, js=_EMPTY_THE_BOX, **quiet)
-        gr.on([chat.example_select, chat.option_select], send_choice, answerer, chat, **quiet)
-        attach.upload(send_file, [attach, answerer], chat, **quiet)
+        replying = QUIET | {"trigger_mode": "multiple", "concurrency_id": "chat"}
+        gr.on([box.submit, submit.click], send, [box, answerer], chat, js=_EMPTY_THE_BOX, **replying)
+        gr.on([chat.example_select, chat.option_select], send_choice, answerer, chat, **replying)
+        attach.upload(send_file, [attach, answerer], chat, **replying)
         stop.click(chats.stop, concurrency_limit=None)
-        gr.on([new_chat.click, chat.clear], start_again, None, chat, show_progress="hidden")
+        gr.on([new_chat.click, chat.clear], start_again, None, chat, **QUIET)
         theme.click(None, js=_SWITCH_THEME)
-        page.load(show_start, None, start, show_progress="hidden")
-        page.unload(chats.close)
+        page.load(restore, None, chat, js=NAME_THE_BROWSER, **QUIET)
+        page.load(show_start, None, start, **QUIET)
     return page.queue(api_open=False, default_concurrency_limit=None)  # `Chats` sets the limit

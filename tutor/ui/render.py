@@ -17,7 +17,8 @@ from pygments.lexers import BashLexer, PythonLexer, TextLexer
 from tutor.ingest.markdown import display_parser
 from tutor.ui.maths import book_formulas, typeset
 
-# Punctuation, so that emphasis beside them parses as before.
+# Stand-ins for <mark> and </mark> while the Markdown is parsed. They are punctuation,
+# so that emphasis beside them parses as before.
 _MARK, _UNMARK = "\u2e22", "\u2e25"
 _LEXERS = {"python": PythonLexer, "bash": BashLexer}
 
@@ -52,6 +53,7 @@ def _renderer() -> MarkdownIt:
 
 
 def _mark(state: StateCore) -> None:
+    """Highlights the supporting sentences and table rows, and draws a checklist's boxes."""
     lines, highlighted = state.src.split("\n"), state.env["highlighted"]
     in_table = False
     for token in state.tokens:

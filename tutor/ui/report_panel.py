@@ -7,13 +7,13 @@ import gradio as gr
 from tutor.config import Settings
 from tutor.evaluation.report import latest_page
 from tutor.ui.messages import notice_html
-from tutor.ui.shell import Shell
+from tutor.ui.shell import QUIET, Shell
 
 
 def add_panel(shell: Shell) -> None:
     with gr.Tab("Report", id="report") as tab:
         view = gr.HTML(elem_id="report")
-    tab.select(lambda: report_html(shell.tutor.settings), None, view, show_progress="hidden")
+    tab.select(lambda: report_html(shell.tutor.settings), None, view, **QUIET)
 
 
 def report_html(settings: Settings) -> str:

@@ -14,7 +14,7 @@ from tutor.config import Settings, switch_off_telemetry
 from tutor.conversation import Tutor
 from tutor.errors import TutorError
 from tutor.records import Report
-from tutor.ui.chat import Progress, stop_every_reply
+from tutor.ui.working import Progress, stop_every_reply
 
 HOST = "127.0.0.1"
 _PORTS = range(7860, 7880)

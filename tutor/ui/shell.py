@@ -1,18 +1,24 @@
-"""What the page hands to each of its panels."""
+"""What the page hands to each of its panels: every browser tab's chat, and the parts that they share."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import BoundedSemaphore, Lock
+from typing import Any
 
 import gradio as gr
 
 from tutor.conversation import Tutor
+from tutor.errors import TutorError
 from tutor.storage import fingerprint
 from tutor.study.history import History
-from tutor.ui.chat import Chat, Progress
+from tutor.ui.chat import Chat
+from tutor.ui.working import Progress
 
 REPLIES_AT_ONCE = 30
 """Further messages are turned away. In Gradio's own queue they would wait in silence, and so would Stop."""
 REMEMBERED_TABS = 64
+QUIET: dict[str, Any] = {"show_progress": "hidden"}
+"""For a listener: Gradio draws no spinner over its outputs."""
 _COOKIE = "tutor_browser"
 NAME_THE_BROWSER = f"""() => {{
   const id = document.cookie.match(/\\b{_COOKIE}=([\\w-]+)/)?.[1] ?? localStorage.browser ?? crypto.randomUUID();
@@ -31,7 +37,7 @@ class Chats:
         self._opening, self._places = Lock(), BoundedSemaphore(REPLIES_AT_ONCE)
 
     def of(self, request: gr.Request) -> Chat:
-        """Not every tab says goodbye, so the longest idle are dropped. One that returns is read back from disk."""
+        """Tabs do not say goodbye, so the longest idle are dropped. One that returns is read back from disk."""
         with self._opening:
             chat = self._open.pop(request.session_hash, None)
             chat = chat or Chat(self._tutor, self._progress, self.history(request), self._places)
@@ -44,6 +50,12 @@ class Chats:
     def history(self, request: gr.Request) -> History:
         browser = dict(request.cookies).get(_COOKIE) or f"tab {request.session_hash}"
         return History(self._tutor.settings.home, fingerprint(browser))
+
+    def begin(self, request: gr.Request) -> None:
+        """Gives the tab a new conversation."""
+        with suppress(TutorError):  # then nothing was restored either
+            self.history(request).begin()
+        self.close(request)
 
     def close_all(self) -> None:
         with self._opening:
@@ -63,8 +75,6 @@ class Chats:
 class Shell:
     tutor: Tutor
     chats: Chats
-    page: gr.Blocks
     tabs: gr.Tabs
     """The chat's own tab has the id "chat"."""
     chatbot: gr.Chatbot
-    new_chat: gr.Button

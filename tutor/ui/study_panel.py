@@ -1,8 +1,7 @@
 """The Study tab: progress, the looked-up log, past conversations, export and erase."""
 
-import base64
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from html import escape
 from typing import Any
 
@@ -15,11 +14,9 @@ from tutor.study.database import erase
 from tutor.study.deck import live_standings
 from tutor.study.history import export
 from tutor.study.progress import Overview, overview
-from tutor.ui.messages import notice_html
+from tutor.ui.messages import download_html, notice_html
 from tutor.ui.render import to_html
-from tutor.ui.shell import NAME_THE_BROWSER, Shell
-
-_QUIET: dict[str, Any] = {"show_progress": "hidden"}
+from tutor.ui.shell import QUIET, Shell
 
 
 def add_panel(shell: Shell) -> None:
@@ -45,47 +42,39 @@ def _progress(shell: Shell, tab: gr.Tab) -> None:
         for messages in shell.chats.of(request).send(message, "quote"):
             yield gr.Tabs(selected="chat"), messages
 
-    gr.Button("Quiz me on what is next", variant="primary").click(quiz, None, [shell.tabs, shell.chatbot], **_QUIET)
+    gr.Button("Quiz me on what is next", variant="primary").click(quiz, None, [shell.tabs, shell.chatbot], **QUIET)
     view = gr.HTML(elem_id="progress")
-    tab.select(show, None, view, **_QUIET)
-    tab.select(lambda: gr.Tabs(selected="study"), None, shell.tabs, **_QUIET)  # or only the first jump back would work
+    tab.select(show, None, view, **QUIET)
+    tab.select(lambda: gr.Tabs(selected="study"), None, shell.tabs, **QUIET)  # or only the first jump back would work
 
 
 def _log(shell: Shell, tab: gr.Tab) -> None:
     home = shell.tutor.settings.home
 
-    def show() -> tuple[str, list[str], str]:
+    def show() -> tuple[str, str, str]:
         with _told():
-            entries, sections = (
-                lookups.entries(home),
-                lookups.readme_sections(home, live_standings(home, shell.tutor.load)),
-            )
-        return "\n".join(entries), entries, to_html(fenced(sections, "markdown")) + _download("for-readme.md", sections)
+            entries = "\n".join(lookups.entries(home))
+            sections = lookups.readme_sections(home, live_standings(home, shell.tutor.load))
+        for_readme = to_html(fenced(sections, "markdown")) + download_html("for-readme.md", sections.encode())
+        return entries, entries, for_readme
 
-    def save(typed: str | None, loaded: list[str]) -> tuple[str, list[str], str]:
+    def save(typed: str | None, loaded: str | None) -> tuple[str, str, str]:
         """Only what the learner changed is applied, so an entry added elsewhere meanwhile survives."""
-        lines = (typed or "").splitlines()
+        lines, before = (typed or "").splitlines(), (loaded or "").splitlines()
         with _told():
-            lookups.edit(home, add=[line for line in lines if line not in loaded], remove=set(loaded) - set(lines))
+            lookups.edit(home, add=[line for line in lines if line not in before], remove=set(before) - set(lines))
         return show()
 
     with gr.Accordion("Looked-up log and weak spots", open=False):
         box = gr.Textbox(label="Looked-up log", info="One entry a line.", lines=4, elem_id="log", interactive=True)
-        loaded, button, readme = gr.State([]), gr.Button("Save the log", size="sm"), gr.HTML(elem_id="readme")
-    button.click(save, [box, loaded], [box, loaded, readme], **_QUIET)
-    tab.select(show, None, [box, loaded, readme], **_QUIET)
+        loaded = gr.Textbox(visible=False)
+        button, readme = gr.Button("Save the log", size="sm"), gr.HTML(elem_id="readme")
+    button.click(save, [box, loaded], [box, loaded, readme], **QUIET)
+    tab.select(show, None, [box, loaded, readme], **QUIET)
 
 
 def _conversations(shell: Shell, tab: gr.Tab) -> None:
     chats = shell.chats
-
-    def restore(request: gr.Request) -> Any:
-        return chats.of(request).messages or gr.skip()
-
-    def begin(request: gr.Request) -> None:
-        with suppress(TutorError):  # then nothing was restored either
-            chats.history(request).begin()
-        chats.close(request)
 
     def show(request: gr.Request) -> Any:
         with _told():
@@ -101,17 +90,15 @@ def _conversations(shell: Shell, tab: gr.Tab) -> None:
         with _told():
             chats.history(request).delete(_chosen(chat))
         if chats.of(request).id == chat:
-            begin(request)
+            chats.begin(request)
         return show(request), chats.of(request).messages
 
     with gr.Accordion("Past conversations", open=False):
         past = gr.Dropdown([], label="From this browser", elem_id="past", interactive=True)
         with gr.Row():
-            gr.Button("Open", size="sm").click(reopen, past, [shell.tabs, shell.chatbot], **_QUIET)
-            gr.Button("Delete", size="sm").click(delete, past, [past, shell.chatbot], **_QUIET)
-    tab.select(show, None, past, **_QUIET)
-    shell.page.load(restore, None, shell.chatbot, js=NAME_THE_BROWSER, **_QUIET)
-    gr.on([shell.new_chat.click, shell.chatbot.clear], begin, **_QUIET)
+            gr.Button("Open", size="sm").click(reopen, past, [shell.tabs, shell.chatbot], **QUIET)
+            gr.Button("Delete", size="sm").click(delete, past, [past, shell.chatbot], **QUIET)
+    tab.select(show, None, past, **QUIET)
 
 
 def _export_and_erase(shell: Shell) -> None:
@@ -119,7 +106,7 @@ def _export_and_erase(shell: Shell) -> None:
 
     def download(request: gr.Request) -> str:
         with _told():
-            return _download("study.json", export(home, shell.chats.history(request).browser))
+            return download_html("study.json", export(home, shell.chats.history(request).browser).encode())
 
     def erase_all(is_sure: bool) -> None:
         if not is_sure:
@@ -131,8 +118,8 @@ def _export_and_erase(shell: Shell) -> None:
     with gr.Accordion("Export or erase", open=False):
         button, link = gr.Button("Export progress, log and this browser's conversations", size="sm"), gr.HTML()
         sure = gr.Checkbox(label="I want to erase my progress, my log and every browser's conversations for good")
-        erasing = gr.Button("Erase everything", variant="stop", size="sm").click(erase_all, sure, **_QUIET)
-    button.click(download, None, link, **_QUIET)
+        erasing = gr.Button("Erase everything", variant="stop", size="sm").click(erase_all, sure, **QUIET)
+    button.click(download, None, link, **QUIET)
     erasing.success(None, js="() => location.reload()")
 
 
@@ -143,11 +130,6 @@ def _progress_html(seen: Overview) -> str:
         for row in seen.sections
     )
     return f"<p><b>Next:</b> {escape(seen.advice)}</p><ul>{chips}</ul>"
-
-
-def _download(name: str, text: str) -> str:
-    data = base64.b64encode(text.encode()).decode()
-    return f'<a class="download" download="{name}" href="data:text/plain;base64,{data}">Download {name}</a>'
 
 
 def _chosen(chat: str | None) -> str:
