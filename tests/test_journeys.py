@@ -97,6 +97,7 @@ def test_6_the_options_table_is_whole(say, message):
 
 def test_6_choose_and_start(say):
     started = say(say("which option should I pick?").suggestions[1])
+    assert say("I'll go with B").text == started.text
     assert "# 8. save the model" in started.text and "0:00–0:15" in started.text
     with zipfile.ZipFile(started.files[0]) as project:
         everything = "".join(project.read(name).decode() for name in project.namelist())
@@ -135,7 +136,7 @@ def test_8_get_unstuck(say):
 def test_9_have_my_capstone_checked(say, tmp_path):
     with zipfile.ZipFile(say("start a project for option D").files[0]) as project:
         project.extractall(tmp_path / "mine")
-    reply = say(f"check {next((tmp_path / 'mine').rglob('README.md')).parent}")
+    reply = say(f"is my project in {tmp_path / 'mine' / 'capstone'} good enough?")
     rows = dict(re.findall(r"^\d\. (\w+): \W*(\w+)", reply.text, re.M))
     assert "Running your code" in say.events[0].text
     assert len(rows) == 7

@@ -7,31 +7,33 @@ from pathlib import Path
 
 from tutor.answering.contents import plain_words
 from tutor.answering.typos import mended
+from tutor.capstone.naming import Sentence
 from tutor.capstone.runs import stuck
 from tutor.capstone.runs.accounts import Account, account_of_failure, account_of_own_code, account_of_run
 from tutor.capstone.runs.execution import Failure
-from tutor.capstone.runs.hints import find_failure, hint_for, option_in
+from tutor.capstone.runs.hints import hint_for, option_in
 from tutor.capstone.runs.listings import LISTINGS, OPTIONS, Listing
 from tutor.capstone.runs.own_code import run_own_code
 from tutor.capstone.runs.pasted import asks_to_run_it, find_paste
 from tutor.capstone.runs.plots import draw
-from tutor.capstone.runs.replies import reply_of, streamed
+from tutor.capstone.runs.replies import confirms, needs_confirmation, reply_of, streamed
 from tutor.capstone.runs.requests import Request, read_requests
 from tutor.capstone.runs.running import ABOUT_C, run_listing
+from tutor.capstone.runs.tracebacks import find_failure
 from tutor.capstone.runs.values import read_changes
 from tutor.errors import TutorError
 from tutor.records import Event, Reply
 from tutor.sandbox.process import NeedsConfirmation
 from tutor.turns import Skill, Turn
 
-CONFIRM = "yes, run it without isolation"
 _WANTS_TO_STOP = re.compile(r"(stop|cancel|quit|abort)( it| that| running| the run| the quiz)?")
 _HOW_LONG_IS_C = re.compile(r"how long .*\b(option c|run c|c (take|run))\b.*")
+_ABOUT_RUNNING = "run runs running print prints output demo"
 _TRY_NEXT = {"A": "run A with lr 0.001", "B": "run B with lr 5", "D": "run D with T=8"}
 
 
 @dataclass
-class _Last:
+class LastRun:
     """What "it" means in the next message."""
 
     turn: Turn | None = None
@@ -43,6 +45,14 @@ class _Last:
     is_fresh: bool = True
     """No other reply has come since."""
 
+    @property
+    def just_ran(self) -> bool:
+        return self.is_fresh and self.request is not None
+
+
+def last_run(turn: Turn) -> LastRun:
+    return turn.conversation.memory.get("run", LastRun())
+
 
 class RunSkill(Skill):
     abilities = (
@@ -52,40 +62,44 @@ class RunSkill(Skill):
     )
 
     def respond(self, turn: Turn) -> Iterator[Event] | None:
-        last, words = turn.conversation.memory.get("run", _Last()), plain_words(turn.message)
-        if last.is_fresh and last.awaits_confirmation and words in (plain_words(CONFIRM), "yes"):
+        last, words = last_run(turn), plain_words(turn.message)
+        if last.is_fresh and last.awaits_confirmation and confirms(turn.message):
             return _own_code(turn, last.code, confirmed=True)
-        if last.stuck and (last.is_fresh or "line" in words.split()) and stuck.WANTS_THE_LINE.fullmatch(words):
+        if last.stuck and stuck.wants_the_line(turn.message, last.is_fresh):
             return iter([stuck.reference_line(turn, *last.stuck)])
-        if last.stuck and stuck.WANTS_A_HINT.fullmatch(words):
-            last.turn, last.is_fresh = turn, True
+        if last.stuck and stuck.wants_a_hint(turn.message):
+            last.turn, last.is_fresh = turn, True  # the error is the subject again
             return iter([stuck.no_other_hint(*last.stuck)])
         if turn.conversation.interactive and _WANTS_TO_STOP.fullmatch(words):
             return iter([Reply("Nothing is running now.")])  # any new message ends the run before it
         if last.code and asks_to_run_it(turn.message) and (last.is_fresh or "my" in words.split()):
             return _own_code(turn, last.code)
         try:
-            requests = read_requests(mended(turn.message), _subject(turn, last), last.is_fresh and bool(last.request))
+            requests = read_requests(mended(turn.message), _subject(turn, last), last.just_ran)
         except TutorError as error:
             return iter([Reply(str(error))])
         return _listings(turn, requests, last) if requests else _pasted(turn)
 
     def amend(self, turn: Turn, reply: Reply) -> Reply:
-        if (last := turn.conversation.memory.get("run")) and last.turn is not turn:
+        if (last := last_run(turn)).turn is not turn:
             last.is_fresh = False
         if _HOW_LONG_IS_C.fullmatch(plain_words(turn.message)):
-            return replace(reply, notice=f"{reply.notice} If I run it for you: {ABOUT_C}".strip())
+            reply = replace(reply, notice=f"{reply.notice} If I run it for you: {ABOUT_C}".strip())
+        if turn.conversation.interactive and reply.searched_for:
+            said = Sentence.of(turn.message)
+            if said.option and said.has_letter and said.has(_ABOUT_RUNNING):  # as in "how do I run option A?"
+                return replace(reply, suggestions=(f"run option {said.option}", *reply.suggestions))
         return reply
 
 
-def _subject(turn: Turn, last: _Last) -> Listing | None:
+def _subject(turn: Turn, last: LastRun) -> Listing | None:
     if last.is_fresh and last.turn:
         return last.request.listing if last.request else None
     heading = turn.conversation.topic.passage.heading if turn.conversation.topic else ""
     return next((listing for listing in LISTINGS.values() if heading.startswith(listing.heading)), None)
 
 
-def _listings(turn: Turn, requests: list[Request], last: _Last) -> Iterator[Event]:
+def _listings(turn: Turn, requests: list[Request], last: LastRun) -> Iterator[Event]:
     interactive, home = turn.conversation.interactive, turn.settings.home
     accounts: list[Account] = []
     plots: list[Path] = []
@@ -98,7 +112,7 @@ def _listings(turn: Turn, requests: list[Request], last: _Last) -> Iterator[Even
             request = replace(request, typed=last.request.typed | request.typed)
         try:
             changes = read_changes(listing.code, request.typed)
-            turn.conversation.memory["run"] = _Last(turn, request)
+            turn.conversation.memory["run"] = LastRun(turn, request)
             output = run_listing(listing, changes, home, turn.stop)
             run = yield from streamed(output, f"Running {listing.title}", shown=listing.is_option)
         except TutorError as error:
@@ -121,7 +135,7 @@ def _pasted(turn: Turn) -> Iterator[Event] | None:
         suggestions = _remember_failure(turn, failure, turn.message, paste.code if paste else "")
         return iter([replace(reply_of(account, turn, suggestions), declined=not account.quotes)])
     if paste:
-        turn.conversation.memory["run"] = _Last(turn, code=paste.code)
+        turn.conversation.memory["run"] = LastRun(turn, code=paste.code)
         if not paste.has_words:
             return iter([Reply("That looks like Python. I run code only when you ask.", suggestions=("run it",))])
     elif asks_to_run_it(turn.message):
@@ -139,13 +153,13 @@ def _own_code(turn: Turn, code: str, confirmed: bool = False) -> Iterator[Event]
     if not turn.conversation.interactive:
         yield Reply("Your own code runs only in the chat, or with `tutor run FILE.py`.")
         return
-    last = turn.conversation.memory["run"] = _Last(turn, code=code)
+    last = turn.conversation.memory["run"] = LastRun(turn, code=code)
     output = run_own_code(code.encode(), turn.settings.home, turn.stop, confirmed)
     try:
         execution, pictures = yield from streamed(output, "Running your code")
     except NeedsConfirmation as error:
         last.awaits_confirmation = True
-        yield Reply(f"{error} Nothing has run. If you trust this code, say “{CONFIRM}”.", suggestions=(CONFIRM,))
+        yield needs_confirmation(error)
         return
     suggestions = _remember_failure(turn, execution.failure, code, code) if execution.failure else []
     yield reply_of(account_of_own_code(execution, code), turn, suggestions, pictures)
@@ -155,5 +169,5 @@ def _remember_failure(turn: Turn, failure: Failure, context: str, code: str) -> 
     """Returns what the learner can ask next."""
     hint = hint_for(failure, context)
     option = option_in(context) or (option_in(hint.passage.heading) if hint else None)
-    turn.conversation.memory["run"] = _Last(turn, code=code, stuck=(failure, option) if option else None)
+    turn.conversation.memory["run"] = LastRun(turn, code=code, stuck=(failure, option) if option else None)
     return stuck.offers(failure, option) if option else []

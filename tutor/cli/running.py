@@ -79,8 +79,8 @@ def _report(
     fields: dict[str, Any], execution: "Execution", account: "Account", plots: tuple[Path, ...], as_json: bool
 ) -> int:
     sources = dict.fromkeys(f"Source: {quote.passage.citation}" for quote in [*account.relies_on, *account.quotes])
-    summary = "\n\n".join(["", account.markdown, *sources, *(f"Plot: `{plot}`" for plot in plots)])
-    print_markdown(summary[1:], sys.stderr if as_json else sys.stdout)
+    summary = "\n\n".join([account.markdown, *sources, *(f"Plot: `{plot}`" for plot in plots)])
+    print_markdown(f"\n{summary}", sys.stderr if as_json else sys.stdout)
     if as_json:
         error = execution.cut_short or str(execution.failure or "")
         more = {"output": execution.outcome.output, "error": error, "summary": summary.strip()}

@@ -1,11 +1,12 @@
 import pytest
-from browser_fixtures import ChatPage, serving
+from browser_fixtures import ChatPage
 
-from tutor.capstone.run_skill import CONFIRM
 from tutor.capstone.runs import hints, own_code
 from tutor.capstone.runs.book import quote
 from tutor.capstone.runs.listings import LISTINGS
+from tutor.capstone.runs.replies import CONFIRM
 from tutor.capstone.runs.stuck import SHOW_LINE
+from tutor.evaluation.speed.served import serving
 from tutor.records import Text
 from tutor.sandbox import process
 from tutor.sandbox.process import Limits, isolation_available
@@ -90,8 +91,20 @@ def test_without_a_traceback_no_reference_line_is_guessed(say):
     assert not revealed(reply, "B")
 
 
+def test_one_line_quoted_beside_an_error_is_taken_for_the_failing_one(say):
+    say("ValueError: shapes (800,16) and (800,1) not aligned: 16 (dim 1) != 800 (dim 0)\non the line dW2 = a1 @ dz2")
+    for message in ("hmm I'm still stuck, can you give me another hint?", "I still don't see it"):
+        assert "no further hint" in say(message).text
+    for message in ("ok can you just show me how the book does it", "can I see the book's version of that line"):
+        assert revealed(say(message), "B") == ["dW2 = a1.T @ dz2"]
+
+
+def test_a_question_about_running_an_option_gets_a_button(say):
+    assert "run option D" in say("how do I run option D?").suggestions
+
+
 def test_every_hint_is_in_the_book():
-    assert all(words in quote(heading, words).text for *_, heading, words in hints._HINTS)
+    assert all(hint.words in quote(hint.heading, hint.words).text for hint in hints._HINTS)
 
 
 @isolated

@@ -67,6 +67,10 @@ def test_one_message_can_ask_for_several():
 
 def test_a_follow_up_needs_no_name():
     assert understood("now with lr 5", "B") == [("B", {"lr": 5})]
+    for message in ("now C", "and the mnist one", "do c too", "ok, option C next"):
+        assert (understood(message, "B"), understood(message)) == ([("C", {})], [])
+    assert understood("same for A with lr 5", "B") == [("A", {"lr": 5})]
+    assert understood("attention", "B") == understood("why B?", "A") == understood("B data?", "A") == []
     assert understood("again", "D") == [("D", {})]
     assert understood("is lr 5 ok?", "B") == understood("why lr 5?", "B") == understood("step 8", "entropy") == []
 

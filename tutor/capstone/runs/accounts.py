@@ -46,7 +46,7 @@ def account_of_run(run: Run, with_output: bool = True) -> Account:
             "**This is not MNIST**, which could not be downloaded, so the score says nothing about MNIST. If you have "
             "its four files, name their folder in `TUTOR_MNIST` or use `tutor run C --data DIR`."
         )
-    parts += [_output(execution) * with_output, execution.cut_short]
+    parts += [_output(execution) if with_output else "", execution.cut_short]
     if execution.failure:
         parts += ["The run **failed** with these values:", fenced(str(execution.failure), "output")]
     if run.checks:
@@ -57,11 +57,10 @@ def account_of_run(run: Run, with_output: bool = True) -> Account:
 
 def _values(run: Run) -> str:
     usual = defaults(run.listing.code)
-    changed = [
-        f"`{name} = {value}`"
-        + (f" (instead of {usual[name]:g})" if isinstance(usual[name], int | float) and usual[name] != value else "")
-        for name, value in run.changes.items()
-    ]
+    changed = []
+    for name, value in run.changes.items():
+        is_another_number = isinstance(usual[name], int | float) and usual[name] != value
+        changed.append(f"`{name} = {value}`" + (f" (instead of {usual[name]:g})" if is_another_number else ""))
     verb = "run" if run.listing.is_option else "computed"
     return f", {verb} with {', '.join(changed)}" if changed else ""
 
@@ -93,11 +92,11 @@ def _verdict(run: Run) -> list[str | Quote]:
 
 
 def account_of_own_code(execution: Execution, code: str, with_output: bool = True) -> Account:
+    output = _output(execution) if with_output else ""
     if execution.failure and not execution.cut_short:
-        explained = account_of_failure(execution.failure, code)
-        return Account([_output(execution) * with_output, *explained.parts])
+        return Account([output, *account_of_failure(execution.failure, code).parts])
     ending = "Your code ran to its end" + ("." if execution.outcome.output.strip() else " and printed nothing.")
-    return Account([_output(execution) * with_output, execution.cut_short or ending])
+    return Account([output, execution.cut_short or ending])
 
 
 def account_of_failure(failure: Failure, context: str) -> Account:

@@ -25,6 +25,11 @@ class Failure:
     source: str = ""
     """The text of that line, if the program is the learner's."""
 
+    @classmethod
+    def shortened(cls, kind: str, message: str, line: int | None, source: str) -> "Failure":
+        """An error may hold a whole array, and a reply repeats it."""
+        return cls(kind[:100], message[:1000], line, source.strip()[:300])
+
     def __str__(self) -> str:
         return ": ".join(filter(None, [self.kind, self.message]))
 
@@ -80,7 +85,7 @@ def _failure(error: dict[str, Any] | None, source: bytes, own: bool) -> Failure 
         return None
     line = int(error["line"] or 0)
     text = b"".join(source.splitlines()[line - 1 : line]).decode("utf-8-sig", "replace") if own else ""
-    return Failure(str(error["kind"])[:100], str(error["message"])[:1000], line or None, text.strip()[:300])
+    return Failure.shortened(str(error["kind"]), str(error["message"]), line or None, text)
 
 
 def read_left_file(path: Path, limit: int) -> bytes:

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 from tutor.capstone.runs.requests import POLITE
 
+# A Markdown code block, even one that is never closed.
 _FENCED = re.compile(r"```(?:[\w+-]*[ \t]*\n)?(.*?)(?:^[ \t]*```|```[ \t]*$|\Z)", re.S | re.M)
 _THING = r"(?:(?:python|code|script|program|snippet|below|above|for me|please|pls|again)\b ?)*"
+# "please run this code". The next four patterns differ only in where it stands.
 _ASK = rf"{POLITE}(?:run|execute|try running)\b ?(?:(?:this|it|that|these|my|the following|the)\b ?)?{_THING}"
 _SENTENCE_THAT_ASKS = re.compile(rf"(?:^|[.!?,:] +){_ASK}(?:$|[.!?,:]|and\b)", re.I | re.M)
 _ASKS_FIRST = re.compile(
@@ -17,6 +19,7 @@ _ASKS_FIRST = re.compile(
 )
 _ASKS_LAST = re.compile(rf"\n{_ASK}(?:and [a-z ']+)?[.!?]*\Z", re.I)
 _ASKS_ALONE = re.compile(rf"{_ASK}[.!?]*", re.I)
+# A line that starts as Python does, whether or not the whole parses.
 _CODE_LINE = re.compile(
     r"^[ \t]*+(?:import \w|from \S+ import|def \w|class \w|print\b|for .* in |while |[\w.\[\], ]+ ?[-+*]?= ?\S)", re.M
 )
@@ -55,7 +58,7 @@ def _tidy(code: str) -> str:
     code = textwrap.dedent(code).strip("\n")
     if code.startswith(">>> "):  # a session: keep what was typed, not what was printed
         return "\n".join(line[4:] for line in code.split("\n") if line.startswith((">>>", "...")))
-    return re.sub(r"^(?=%matplotlib|[!%]pip )", "# ", code, flags=re.M)
+    return re.sub(r"^(?=%matplotlib|[!%]pip )", "# ", code, flags=re.M)  # a notebook's own commands
 
 
 def _parses(code: str) -> bool:

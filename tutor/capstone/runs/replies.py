@@ -8,21 +8,24 @@ from typing import TypeVar
 
 from tutor.answering.answerer import Draft
 from tutor.answering.citing import cite
+from tutor.answering.contents import plain_words
 from tutor.answering.evidence import pieces_of
 from tutor.capstone.runs.accounts import Account
 from tutor.ingest.book import load_book
 from tutor.records import Event, Reply, Status, Text
 from tutor.retrieval.query import Topic
+from tutor.sandbox.process import NeedsConfirmation
 from tutor.turns import Turn
 
 Result = TypeVar("Result")
+CONFIRM = "yes, run it without isolation"
 _STREAMED_CHARACTERS = 6000  # the page is redrawn for each piece
 
 
 def streamed(output: Generator[str, None, Result], status: str, shown: bool = True) -> Generator[Event, None, Result]:
     """Shows output as an indented block, which no text inside it can close."""
     yield Status(status)
-    room, opening = _STREAMED_CHARACTERS * shown, "\n\n    "
+    room, opening = _STREAMED_CHARACTERS if shown else 0, "\n\n    "
     with closing(output):
         while True:
             try:
@@ -34,6 +37,14 @@ def streamed(output: Generator[str, None, Result], status: str, shown: bool = Tr
                 room, opening = room - len(text), ""
                 if room <= 0:
                     yield Status(f"{status}. The rest of the output is shown at the end")
+
+
+def needs_confirmation(error: NeedsConfirmation) -> Reply:
+    return Reply(f"{error} Nothing has run. If you trust this code, say “{CONFIRM}”.", suggestions=(CONFIRM,))
+
+
+def confirms(message: str) -> bool:
+    return plain_words(message) in (plain_words(CONFIRM), "yes")
 
 
 def reply_of(account: Account, turn: Turn, suggestions: Sequence[str] = (), files: Sequence[Path] = ()) -> Reply:

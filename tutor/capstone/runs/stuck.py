@@ -3,6 +3,8 @@
 import re
 
 from tutor.answering.citing import SHOW_REFERENCE
+from tutor.answering.contents import plain_words
+from tutor.capstone.naming import Sentence
 from tutor.capstone.runs.accounts import Account
 from tutor.capstone.runs.execution import Failure
 from tutor.capstone.runs.reference import reference_lines
@@ -11,15 +13,28 @@ from tutor.records import Reply
 from tutor.turns import Turn
 
 SHOW_LINE = "show the reference line"
-WANTS_THE_LINE = re.compile(
-    r"((yes|i give up|(i ?a?m )?still stuck|that didn ?t help|just|please) )*((show|give|tell)( me)? |what( s| is|s) )?"
-    r"(the )?((reference|right|correct|book s)( line)?|line|answer|fix|solution)"
-    r"|what should (it|(that|the|this|my) line) (be|look like)|i give up"
-)
-WANTS_A_HINT = re.compile(
-    r"((give me|i need|can i (have|get)) )?(an? |another |one more |a bigger |more )?(hints?|clue)"
-    r"|(i ?a?m )?still stuck|that didn ?t help|how do i fix (it|this|that)"
-)
+_THE_LINE = "line reference answer fix solution version"
+_A_HINT = "hint hints clue stuck"
+_OTHER_WORDS = """another be bigger book correct didn didnt does get give help hmm how look more need of s see should
+show still t tell that ugh up what whats"""
+_STILL_LOST = re.compile(r"(i )?(still )?(don ?t|can ?t) see it|that didn ?t help|how do i fix (it|this|that)")
+
+
+def wants_the_line(message: str, right_after_hint: bool) -> bool:
+    """Later on, only the word "line" can mean this: "show the solution" may be about something else."""
+    said = Sentence.of(message)
+    if said.option or not said.has_only(_THE_LINE, _OTHER_WORDS, "stuck"):
+        return False
+    if not right_after_hint:
+        return said.has("line")
+    phrases = ({"give", "up"}, {"show", "book"}, {"should", "be"})
+    return said.has(_THE_LINE) or any(phrase <= said.words for phrase in phrases)
+
+
+def wants_a_hint(message: str) -> bool:
+    said = Sentence.of(message)
+    names_a_hint = said.has(_A_HINT) and said.has_only(_A_HINT, _OTHER_WORDS)
+    return names_a_hint or bool(_STILL_LOST.fullmatch(plain_words(message)))
 
 
 def offers(failure: Failure, option: str) -> list[str]:
@@ -28,7 +43,7 @@ def offers(failure: Failure, option: str) -> list[str]:
 
 def no_other_hint(failure: Failure, option: str) -> Reply:
     suggestions = tuple(offers(failure, option))
-    way_on = "I can show you the one line of its reference that matches yours."
+    way_on = f"To see the one line of its reference that matches yours, say “{SHOW_LINE}”."
     if not suggestions:
         way_on = "If you paste the whole traceback, I will look for your line in its reference."
     return Reply(f"The book has no further hint for this error. {way_on}", suggestions=suggestions)

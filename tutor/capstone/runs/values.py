@@ -13,6 +13,7 @@ from tutor.ingest.book import bare
 _KEYWORDS = ("test_size", "noise", "n_samples", "random_state", "max_iter")
 _MAY_BE_ZERO = ("seed", "random_state", "k")
 _MAX_CHARACTERS = 2000
+_MAX_LISTS = 50
 ALIASES = {
     "lr": ("learning rate", "step size"),
     "epochs": ("epoch", "iterations", "steps"),
@@ -91,6 +92,7 @@ def with_changes(code: str, changes: Mapping[str, Any]) -> str:
 def _read(name: str, text: str, default: Any) -> Any:
     if len(text) > _MAX_CHARACTERS:
         raise TutorError(f"The value of {name} is longer than {_MAX_CHARACTERS:,} characters.")
+    lowest = 0 if name in _MAY_BE_ZERO else 1
     try:
         if isinstance(default, dict):
             return _word_counts(text)
@@ -99,16 +101,11 @@ def _read(name: str, text: str, default: Any) -> Any:
         number = _number(text)
         if not isinstance(default, int):
             return float(number)
-        if number == int(number) and number >= (name not in _MAY_BE_ZERO):
+        if number == int(number) and number >= lowest:
             return int(number)
     except (ValueError, SyntaxError, OverflowError, RecursionError):
         pass
-    kinds = {
-        int: f"a whole number from {int(name not in _MAY_BE_ZERO)} up",
-        list: "a list",
-        tuple: "a list",
-        dict: "words and counts",
-    }
+    kinds = {int: f"a whole number from {lowest} up", list: "a list", tuple: "a list", dict: "words and counts"}
     example = "" if default in (None, ()) else f", such as {default}"
     raise TutorError(f"{name} must be {kinds.get(type(default), 'a number')}{example}, not {text!r}.")
 
@@ -135,7 +132,7 @@ def _list(text: str, words: bool) -> list[Any]:
             stack[-1].append(finished)
         else:
             stack[-1].append(part if words and part != "]" else _number(part))
-    if len(stack) > 1 or not stack[0] or parts.count("[") > 50:
+    if len(stack) > 1 or not stack[0] or parts.count("[") > _MAX_LISTS:
         raise ValueError(text)
     return stack[0][0] if len(stack[0]) == 1 and isinstance(stack[0][0], list) else stack[0]
 
@@ -147,4 +144,4 @@ def _word_counts(text: str) -> dict[str, int]:
         counts[word] += int(count or 1)
     if not +counts:
         raise ValueError(text)
-    return dict(+counts)
+    return dict(+counts)  # the plus drops counts of zero
