@@ -15,9 +15,9 @@ from tutor.capstone.checking.requests import (
     read_check,
 )
 from tutor.capstone.naming import Sentence
-from tutor.capstone.run_skill import last_run
 from tutor.capstone.runs.accounts import Account
 from tutor.capstone.runs.book import book_code, quote
+from tutor.capstone.runs.last_run import last_run
 from tutor.capstone.runs.replies import confirms, needs_confirmation, reply_of, streamed
 from tutor.capstone.scaffold.project import MODELS, as_zip, time_plan
 from tutor.capstone.scaffold.requests import asks_for_project

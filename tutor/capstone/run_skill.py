@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from tutor.answering.contents import plain_words
@@ -12,6 +12,7 @@ from tutor.capstone.runs import stuck
 from tutor.capstone.runs.accounts import Account, account_of_failure, account_of_own_code, account_of_run
 from tutor.capstone.runs.execution import Failure
 from tutor.capstone.runs.hints import hint_for, option_in
+from tutor.capstone.runs.last_run import LastRun, last_run, remember
 from tutor.capstone.runs.listings import LISTINGS, OPTIONS, Listing
 from tutor.capstone.runs.own_code import run_own_code
 from tutor.capstone.runs.pasted import asks_to_run_it, find_paste
@@ -30,28 +31,6 @@ _WANTS_TO_STOP = re.compile(r"(stop|cancel|quit|abort)( it| that| running| the r
 _HOW_LONG_IS_C = re.compile(r"how long .*\b(option c|run c|c (take|run))\b.*")
 _ABOUT_RUNNING = "run runs running print prints output demo"
 _TRY_NEXT = {"A": "run A with lr 0.001", "B": "run B with lr 5", "D": "run D with T=8"}
-
-
-@dataclass
-class LastRun:
-    """What "it" means in the next message."""
-
-    turn: Turn | None = None
-    request: Request | None = None
-    code: str = ""
-    awaits_confirmation: bool = False
-    stuck: tuple[Failure, str] | None = None
-    """An error that got a hint, and the option that it belongs to."""
-    is_fresh: bool = True
-    """No other reply has come since."""
-
-    @property
-    def just_ran(self) -> bool:
-        return self.is_fresh and self.request is not None
-
-
-def last_run(turn: Turn) -> LastRun:
-    return turn.conversation.memory.get("run", LastRun())
 
 
 class RunSkill(Skill):
@@ -112,7 +91,7 @@ def _listings(turn: Turn, requests: list[Request], last: LastRun) -> Iterator[Ev
             request = replace(request, typed=last.request.typed | request.typed)
         try:
             changes = read_changes(listing.code, request.typed)
-            turn.conversation.memory["run"] = LastRun(turn, request)
+            remember(turn, LastRun(turn, request))
             output = run_listing(listing, changes, home, turn.stop)
             run = yield from streamed(output, f"Running {listing.title}", shown=listing.is_option)
         except TutorError as error:
@@ -135,7 +114,7 @@ def _pasted(turn: Turn) -> Iterator[Event] | None:
         suggestions = _remember_failure(turn, failure, turn.message, paste.code if paste else "")
         return iter([replace(reply_of(account, turn, suggestions), declined=not account.quotes)])
     if paste:
-        turn.conversation.memory["run"] = LastRun(turn, code=paste.code)
+        remember(turn, LastRun(turn, code=paste.code))
         if not paste.has_words:
             return iter([Reply("That looks like Python. I run code only when you ask.", suggestions=("run it",))])
     elif asks_to_run_it(turn.message):
@@ -153,12 +132,12 @@ def _own_code(turn: Turn, code: str, confirmed: bool = False) -> Iterator[Event]
     if not turn.conversation.interactive:
         yield Reply("Your own code runs only in the chat, or with `tutor run FILE.py`.")
         return
-    last = turn.conversation.memory["run"] = LastRun(turn, code=code)
+    remember(turn, LastRun(turn, code=code))
     output = run_own_code(code.encode(), turn.settings.home, turn.stop, confirmed)
     try:
         execution, pictures = yield from streamed(output, "Running your code")
     except NeedsConfirmation as error:
-        last.awaits_confirmation = True
+        last_run(turn).awaits_confirmation = True
         yield needs_confirmation(error)
         return
     suggestions = _remember_failure(turn, execution.failure, code, code) if execution.failure else []
@@ -169,5 +148,5 @@ def _remember_failure(turn: Turn, failure: Failure, context: str, code: str) -> 
     """Returns what the learner can ask next."""
     hint = hint_for(failure, context)
     option = option_in(context) or (option_in(hint.passage.heading) if hint else None)
-    turn.conversation.memory["run"] = LastRun(turn, code=code, stuck=(failure, option) if option else None)
+    remember(turn, LastRun(turn, code=code, stuck=(failure, option) if option else None))
     return stuck.offers(failure, option) if option else []
