@@ -118,6 +118,13 @@ def test_files_already_in_the_folder_do_not_count_against_the_disk_limit(folder)
     assert run("print(1)", folder, disk=MB).ok
 
 
+def test_the_disk_limit_holds_in_a_folder_that_is_slow_to_measure(folder):
+    for number in range(3000):
+        (folder / str(number)).touch()
+    code = "import time; time.sleep(0.2); [open(name, 'w').write('x' * 900_000) for name in 'ab']; time.sleep(60)"
+    assert run(code, folder, disk=MB, seconds=20).ended_by == "disk"
+
+
 def test_limits_hold_while_nobody_reads_the_output(folder):
     mark = uuid.uuid4().hex
     stream = start(f"import time; print(1); time.sleep(60)  # {mark}", folder, seconds=2)

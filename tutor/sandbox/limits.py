@@ -48,11 +48,14 @@ def _memory(processes: list[psutil.Process], exact: bool) -> int:
 
 
 def folder_size(folder: Path) -> int:
-    total = 0
-    for parent, folders, files in os.walk(folder):
-        for name in folders + files:
-            with suppress(OSError):
-                total += max(Path(parent, name).lstat().st_size, _BLOCK)
+    total, waiting = 0, [str(folder)]
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                with suppress(OSError):  # the program may delete it at any moment
+                    total += max(entry.stat(follow_symlinks=False).st_size, _BLOCK)
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(entry.path)
     return total
 
 

@@ -26,6 +26,7 @@ __all__ = ["Limits", "NeedsConfirmation", "Outcome", "isolation_available", "run
 _WARDEN = Path(__file__).with_name("warden.py")
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_BETWEEN_READS = 0.02
+_REST, _LONGEST_REST = 20, 1.0  # times as long as the look took, and seconds
 _OWN_PROCESSES = 2  # bubblewrap's
 
 
@@ -91,6 +92,7 @@ class _Run:
         self.folder, self.limits, self.stop = folder, limits, stop
         self.disk = folder_size(folder) + limits.disk
         self.deadline = time.monotonic() + limits.seconds
+        self.next_disk_look = 0.0
         self.printed: SimpleQueue[str | None] = SimpleQueue()
         self.ended_by: str | None = None
         self.over = Event()
@@ -152,6 +154,13 @@ class _Run:
             return "processes"
         if memory_exceeds(processes, self.limits.memory):
             return "memory"
-        if folder_size(self.folder) + nameless_size(processes) > self.disk:
-            return "disk"
-        return None
+        return "disk" if self._disk_is_full(processes) else None
+
+    def _disk_is_full(self, processes: list[psutil.Process]) -> bool:
+        """Measuring thousands of files ten times a second would take a whole core, so a slow look earns a rest."""
+        if time.monotonic() < self.next_disk_look:
+            return False
+        started = time.thread_time()
+        size = folder_size(self.folder) + nameless_size(processes)
+        self.next_disk_look = time.monotonic() + min(_REST * (time.thread_time() - started), _LONGEST_REST)
+        return size > self.disk
