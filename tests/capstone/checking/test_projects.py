@@ -12,8 +12,9 @@ import pytest
 from checking_helpers import checked
 
 from tutor.capstone.checking import check
+from tutor.capstone.checking.files import files_at, find_python
 from tutor.capstone.checking.readme import Readme, headings, states
-from tutor.capstone.checking.submission import copy_submission, find_python
+from tutor.capstone.checking.submission import Submission
 from tutor.capstone.scaffold.project import create
 from tutor.errors import TutorError
 from tutor.sandbox.process import NeedsConfirmation
@@ -95,7 +96,7 @@ def test_a_zipped_notebook_with_magics_and_an_unlisted_import(tmp_path):
         "%matplotlib inline\n!pip install numpy\nnp.exp?",
         "%%bash\nls -l",
         f"%%time\n{code}",
-        "%time x = np.ones(2)",
+        "%time x = np.ones(2)\ndisplay(x)",
     ]
     (tmp_path / "in/mine").mkdir(parents=True)
     notebook = {"cells": [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]}
@@ -104,6 +105,24 @@ def test_a_zipped_notebook_with_magics_and_an_unlisted_import(tmp_path):
     rows = checked(Path(shutil.make_archive(tmp_path / "mine", "zip", tmp_path / "in"))).rows
     assert rows["correctness"].status == "pass"
     assert "does not list `numpy`" in rows["reproducibility"].detail
+
+
+def test_only_the_code_in_use_is_run_and_judged(tmp_path):
+    files = {"train.py": "from src import net", "src/net.py": "from .layers import *", "src/layers.py": "def f(): ..."}
+    for name, text in (files | {"first_try.py": "", "old/main.py": "", "old/broken.ipynb": "["}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    submission = Submission(files_at(tmp_path, tmp_path))
+    assert (submission.scripts, set(submission.in_use)) == (["train.py"], set(files))
+
+
+def test_a_chatty_program_is_measured_and_its_last_lines_are_compared(tmp_path):
+    complete("D", tmp_path)
+    with (tmp_path / "train.py").open("a") as script:
+        script.write("for step in range(30_000):\n    print(step, 'x' * 99)\nprint('score', np.random.rand(3))\n")
+    rows = checked(tmp_path).rows
+    assert rows["correctness"].status == "pass"
+    assert "Two runs differ: `score" in rows["reproducibility"].detail
 
 
 def test_an_endless_loop_is_reported_as_a_time_out(tmp_path):
@@ -116,7 +135,7 @@ def test_the_projects_own_environment_is_used_and_not_copied(tmp_path):
     create("D", tmp_path / "mine")
     venv.create(tmp_path / "mine/env", symlinks=True)
     assert find_python(tmp_path / "mine").parents[1] == tmp_path / "mine/env"
-    assert not (copy_submission(tmp_path / "mine", tmp_path / "copy").folder / "env").exists()
+    assert not any(name.startswith("env") for name in files_at(tmp_path / "mine", tmp_path))
     with pytest.raises(TutorError, match="No module named 'numpy'"):
         checked(tmp_path / "mine")
 

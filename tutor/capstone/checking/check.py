@@ -7,12 +7,13 @@ from collections.abc import Generator
 from pathlib import Path
 from threading import Event as Flag
 
-from tutor.capstone.checking import code_rows, readme_rows
+from tutor.capstone.checking import code_rows, readme_rows, reproducibility
 from tutor.capstone.checking.evidence import Job, gather
+from tutor.capstone.checking.files import files_at, find_python
 from tutor.capstone.checking.readme import Readme
 from tutor.capstone.checking.report import Report, code
 from tutor.capstone.checking.requirements import uncovered
-from tutor.capstone.checking.submission import copy_submission, find_python
+from tutor.capstone.checking.submission import Submission
 from tutor.errors import TutorError
 from tutor.sandbox.process import NeedsConfirmation, isolation_available
 
@@ -35,8 +36,10 @@ def check(
     """Yields a line that says what is about to run, and then what it prints."""
     if python and not shutil.which(python):
         raise TutorError(f"{python} is not a program. Give the `python` inside the project's environment.")
-    with tempfile.TemporaryDirectory(prefix="tutor-copy-", ignore_cleanup_errors=True) as scratch:
-        submission = copy_submission(path, Path(scratch, "project"))
+    with tempfile.TemporaryDirectory(prefix="tutor-zip-", ignore_cleanup_errors=True) as scratch:
+        submission = Submission(files_at(path, Path(scratch)))
+        if not submission.program:
+            raise TutorError(f"{path} holds no Python file or notebook.")
         named = option or submission.named_option()
         if not (option := named or submission.guessed_option()):
             raise UnknownOption(
@@ -55,12 +58,12 @@ def check(
         evidence = yield from gather(job, stop)
 
         requirements = submission.text_of(r"requirements\.txt")
-        repeats = code_rows.before_second_run(
+        repeats = reproducibility.before_second_run(
             evidence, None if requirements is None else uncovered(submission, requirements)
         )
         if not repeats:
             yield "\nRunning it again, to see whether the results repeat.\n"
-            repeats = code_rows.reproducibility(evidence, (yield from gather(job, stop)))
+            repeats = reproducibility.compare_runs(evidence, (yield from gather(job, stop)))
         option, readme = evidence.option or option, Readme(submission.readme or "")
         rows = {
             "data": readme_rows.data(option, evidence, readme),

@@ -14,7 +14,7 @@ from typing import Any
 from tutor.capstone.checking.submission import Submission
 from tutor.errors import TutorError
 from tutor.sandbox.limits import MB
-from tutor.sandbox.process import Limits, run_sandboxed
+from tutor.sandbox.process import Limits, Outcome, run_sandboxed
 
 _SECONDS_TO_MEASURE = 90
 
@@ -49,11 +49,11 @@ def gather(job: Job, stop: Flag) -> Generator[str, None, Evidence]:
     limits = Limits(seconds=job.seconds * len(scripts) + 2 * _SECONDS_TO_MEASURE, memory=4096 * MB)
     with tempfile.TemporaryDirectory(prefix="tutor-check-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve()
-        shutil.copytree(job.submission.folder, folder / "project")
+        job.submission.copy_to(folder / "project")
         shutil.copytree(
             Path(__file__).with_name("probe"), folder / "_probe", ignore=shutil.ignore_patterns("__pycache__")
         )
-        fields = {"option": job.option, "is_guess": job.is_guess, "scripts": scripts, "files": job.submission.program}
+        fields = {"option": job.option, "is_guess": job.is_guess, "scripts": scripts, "files": job.submission.in_use}
         fields |= {"seconds": job.seconds, "seconds_to_measure": _SECONDS_TO_MEASURE, "end_mark": end_mark}
         (folder / "job.json").write_text(json.dumps(fields), encoding="utf-8")
         run = run_sandboxed(
@@ -67,19 +67,23 @@ def gather(job: Job, stop: Flag) -> Generator[str, None, Evidence]:
                     outcome = end.value
                     break
         output = outcome.output.partition(end_mark)[0].replace(str(folder), "")
-        if outcome.ended_by:
-            reason = "was stopped" if outcome.ended_by == "stop" else f"reached the {limits.describe(outcome.ended_by)}"
-            return Evidence(output, cut_short=reason)
-        written = folder / "evidence.json"
-        if written.is_file() and not written.is_symlink():
-            try:
-                return Evidence(output, **json.loads(written.read_bytes()))
-            except (ValueError, TypeError):
-                return Evidence(output, cut_short="damaged the measurements")
-        if "/_probe/" in output.replace("\\", "/") and "/project/" not in output.replace("\\", "/"):
-            last = output.strip().rpartition("\n")[2]
-            raise TutorError(
-                f"{job.python} cannot run the check ({last}). "
-                "It needs Python 3.10 or later with NumPy, and torch for option C."
-            )
-        return Evidence(output, cut_short=f"ended Python itself (exit status {outcome.exit_code})")
+        return _read(folder, output, outcome, limits, job.python)
+
+
+def _read(folder: Path, output: str, outcome: Outcome, limits: Limits, python: Path) -> Evidence:
+    if outcome.ended_by:
+        reason = "was stopped" if outcome.ended_by == "stop" else f"reached the {limits.describe(outcome.ended_by)}"
+        return Evidence(output, cut_short=reason)
+    written = folder / "evidence.json"
+    if written.is_file() and not written.is_symlink():
+        try:
+            return Evidence(output, **json.loads(written.read_bytes()))
+        except (ValueError, TypeError):
+            return Evidence(output, cut_short="damaged the measurements")
+    traceback = output.replace("\\", "/")
+    if "/_probe/" in traceback and "/project/" not in traceback:  # it failed before any of the learner's code ran
+        last = output.strip().rpartition("\n")[2]
+        raise TutorError(
+            f"{python} cannot run the check ({last}). It needs Python 3.10 or later with NumPy, and torch for option C."
+        )
+    return Evidence(output, cut_short=f"ended Python itself (exit status {outcome.exit_code})")

@@ -8,6 +8,14 @@ from tutor.ingest.book import bare
 
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?")
 _ITEM = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|\|)")
+_TITLE = re.compile(r" {0,3}(#+|\*\*)[\W\d]*(.*)")  # such as "## 4. Results" or "**Results**"
+_TABLE_RULE, _TABLE_ROW = re.compile(r"[ |:]*---"), re.compile(r"\s*\|.*\d")
+_TRUE_AND_PREDICTED = re.compile(r"(true|actual|label)\b.*\bpred|pred.*\b(true|actual|label)|->|→", re.I)
+_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n\s*(?:[-*+|]|\d+[.)])|\|")  # a new item or cell ends one too
+_LABEL = re.compile(r"true|actual|label|pred\w*|row|index|input|sample|test")
+_PICTURE_OR_NESTED_LIST = re.compile(r"!\[.*\]\(.+\)|<img |\.(png|jpe?g|svg)\b|\[\s*\[.*\d.*\],? *\[.*\d")
+_PROSE = re.compile(r"(?:[a-z]{3,} ){5}")
+_FEWEST_WORDS = 4
 _PLACEHOLDER = re.compile(
     r"\b(?:TODO|TBD|FIXME|lorem ipsum)\b|(?<![\w_])_{3}(?![\w_])(?<!^___)|<Model name>", re.I | re.M
 )
@@ -27,7 +35,7 @@ class Readme:
         current, depth, fenced = None, 0, False
         for line in self.text.split("\n"):
             fenced ^= line.lstrip().startswith("```")
-            title = None if fenced else re.match(r" {0,3}(#+|\*\*)[\W\d]*(.*)", line)
+            title = None if fenced else _TITLE.match(line)
             words = bare(title[2].replace("&", "and").replace("6-part", "six-part")) if title else ""
             if title and (known := next((name for name in headings() if words.startswith(bare(name))), None)):
                 current, depth = known, len(title[1])
@@ -46,25 +54,22 @@ class Readme:
     def mistakes(self) -> list[list[float]]:
         """The numbers on each line of the error analysis that lists an example."""
         lines = self.sections["Error analysis"].split("\n")
-        lines = [line for line, after in zip(lines, [*lines[1:], ""], strict=True) if not re.match(r"[ |:]*---", after)]
-        labelled = r"(true|actual|label)\b.*\bpred|pred.*\b(true|actual|label)|->|→"
         listed = [
             line
-            for line in lines
-            if re.search(labelled, line, re.I)
-            or (_ITEM.match(line) and len(numbers_in(line)) > 1)
-            or re.match(r"\s*\|.*\d", line)
+            for line, after in zip(lines, [*lines[1:], ""], strict=True)
+            if _lists_an_example(line) and not _TABLE_RULE.match(after)  # a table's header is not one
         ]
         return [found for line in listed if (found := numbers_in(re.sub(r"^\s*\d+[.)]\s", "", line)))]
 
     def sentences_on_errors(self) -> int:
         prose = re.sub(r"```.*?```", "", self.sections["Error analysis"], flags=re.S)
-        parts = re.split(r"[.!?](?:\s|$)|\n\s*(?:[-*+|]|\d+[.)])|\|", prose)
-        labels = r"true|actual|label|pred\w*|row|index|input|sample|test"
-        return sum(
-            len([word for word in re.findall(r"[^\W\d_]{2,}", part.lower()) if not re.fullmatch(labels, word)]) >= 4
-            for part in parts
-        )
+        sentences = [re.findall(r"[^\W\d_]{2,}", part.lower()) for part in _SENTENCE_END.split(prose)]
+        return sum(sum(not _LABEL.fullmatch(word) for word in words) >= _FEWEST_WORDS for words in sentences)
+
+
+def _lists_an_example(line: str) -> bool:
+    has_two_numbers = _ITEM.match(line) and len(numbers_in(line)) > 1
+    return bool(has_two_numbers or _TRUE_AND_PREDICTED.search(line) or _TABLE_ROW.match(line))
 
 
 def numbers_in(text: str) -> list[float]:
@@ -83,7 +88,5 @@ def states(text: str, share: float) -> bool:
 
 
 def shows_matrix(text: str) -> bool:
-    rows = [
-        line for line in text.split("\n") if len(numbers_in(line)) > 1 and not re.search(r"(?:[a-z]{3,} ){5}", line)
-    ]
-    return len(rows) > 1 or bool(re.search(r"!\[.*\]\(.+\)|<img |\[\s*\[.*\d.*\],? *\[.*\d|\.(png|jpe?g|svg)\b", text))
+    rows = [line for line in text.split("\n") if len(numbers_in(line)) > 1 and not _PROSE.search(line)]
+    return len(rows) > 1 or bool(_PICTURE_OR_NESTED_LIST.search(text))

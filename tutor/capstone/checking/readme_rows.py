@@ -11,8 +11,9 @@ from tutor.capstone.checking.report import Row
 _EXAMPLES, _SENTENCES = 5, 3
 
 
-def _row(measured: str, lacks: dict[str, Any], where: str) -> Row:
-    missing = [what for what, is_there in lacks.items() if not is_there]
+def _row(measured: str, needs: dict[str, Any], where: str) -> Row:
+    """`needs` maps each thing that the README must give to whether it does."""
+    missing = [what for what, is_there in needs.items() if not is_there]
     if not missing:
         return Row("pass", f"{measured} The README has what this row asks for.")
     listed = " and ".join(filter(None, [", ".join(missing[:-1]), missing[-1]]))
@@ -50,14 +51,14 @@ def data(option: str, evidence: Evidence, readme: Readme) -> Row:
     balance = f", with class shares {', '.join(map(str, scores['balance']))}" if "balance" in scores else ""
     scaling = " No scaling was fitted on the test rows." if "leak" in scores else ""
     sizes = {shape[0], scores.get("test_rows"), shape[0] + scores.get("test_rows", 0)}
-    lacks = {
+    needs = {
         "that shape": sizes & set(numbers_in(readme.text)),
         "the class balance": re.search(
             r"balanc|per class|each (class|digit)|class (count|share|dist)|positive|benign", readme.text, re.I
         ),
         "the result of `np.isfinite(X).all()`": re.search(r"finite|\bnans?\b|missing value", readme.text, re.I),
     }
-    return _row(f"The training data has shape {shape} and is finite{balance}.{scaling}", lacks, "Problem and data")
+    return _row(f"The training data has shape {shape} and is finite{balance}.{scaling}", needs, "Problem and data")
 
 
 def evaluation(option: str, evidence: Evidence, readme: Readme) -> Row:
@@ -74,22 +75,22 @@ def evaluation(option: str, evidence: Evidence, readme: Readme) -> Row:
             "Watch a validation split during training, and use the test set once, at the end.",
         )
     shows = shows_matrix(results) and re.search(r"confusion|curve|!\[|<img |\bpred", results, re.I)
-    lacks = {
+    needs = {
         "that number": states(results, scores["accuracy"]),
         "a confusion matrix or curves": shows or re.search(r"\bT[PN]\W+\d", results),
     }
-    return _row(measured, lacks, "Results")
+    return _row(measured, needs, "Results")
 
 
 def errors(option: str, evidence: Evidence, readme: Readme) -> Row:
     explained = {f"{_SENTENCES} sentences on why": readme.sentences_on_errors() >= _SENTENCES}
     if option == "D":
-        lacks = {
+        needs = {
             "one attention matrix": shows_matrix(readme.sections["Error analysis"] + readme.sections["Results"]),
             **explained,
         }
         row = _row(
-            f"The error analysis has {_counted(readme.sentences_on_errors(), 'sentence')}.", lacks, "Error analysis"
+            f"The error analysis has {_counted(readme.sentences_on_errors(), 'sentence')}.", needs, "Error analysis"
         )
         if row.status == "pass" and correctness(evidence).status != "pass":
             return Row(
@@ -100,9 +101,9 @@ def errors(option: str, evidence: Evidence, readme: Readme) -> Row:
         return row
     listed = readme.mistakes()
     if "mistakes" not in evidence.scores:
-        lacks = {f"{_EXAMPLES} wrong predictions (input, true, predicted)": len(listed) >= _EXAMPLES, **explained}
+        needs = {f"{_EXAMPLES} wrong predictions (input, true, predicted)": len(listed) >= _EXAMPLES, **explained}
         return (
-            unmeasured(evidence) if listed else _row("The README lists no wrong prediction.", lacks, "Error analysis")
+            unmeasured(evidence) if listed else _row("The README lists no wrong prediction.", needs, "Error analysis")
         )
     made = evidence.scores["mistakes"]
     needed = min(_EXAMPLES, len(made))

@@ -1,51 +1,56 @@
 """Reads job.json, runs the learner's scripts under watch, and writes evidence.json."""
 
+import io
 import json
-import os
 import sys
 import traceback
 import warnings
-from contextlib import nullcontext, redirect_stdout
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import partial
 from typing import Any
 
-from .values import project_folder
+from .project import project_folder
+from .running.limits import OutOfTime, abridged_output, time_limit
+from .running.program import Program
+
+
+def prepare(program: Program, option: str, is_guess: bool) -> Callable[[], dict[str, Any]]:
+    """Sets up what this option needs watched. Returns the function that measures, once the scripts have run."""
+    if option == "C":
+        from .cnn import measure as cnn
+        from .cnn.watching import TorchWatcher, could_be_data
+
+        program.watcher.is_worth_keeping = could_be_data
+        return partial(cnn.measure, program, TorchWatcher())
+    if option == "D":
+        from .attention import measure as attention
+        from .attention.finding import trace_calls
+
+        return partial(attention.measure, program, trace_calls())
+    from .from_scratch import measure as from_scratch
+
+    return partial(from_scratch.measure, program, option, is_guess)
 
 
 def main() -> None:
-    from . import attention, attention_calls, from_scratch
-    from .executing import OutOfTime, Program, time_limit
-    from .watching import Watcher
-
     here = project_folder().parent
     job = json.loads((here / "job.json").read_text(encoding="utf-8"))
-    option, files = job["option"], job["files"]
-    program = Program(Watcher(), only_assignments=option == "C")
-    calls: attention_calls.Calls = {}
-    if option == "C":
-        from . import cnn, torch_watching
-
-        torch_watcher = torch_watching.TorchWatcher()
-        torch_watcher.install()
-    program.install()
-    for script in job["scripts"]:
-        with attention_calls.tracing(calls) if option == "D" else nullcontext():
+    program = Program(job["files"], watch_loops=job["option"] in "AB")
+    measure = prepare(program, job["option"], job["is_guess"])
+    with abridged_output():
+        for script in job["scripts"]:
             program.run(script, job["seconds"])
-    print(job["end_mark"], file=sys.__stdout__, flush=True)
+    sys.settrace(None)  # option D traces the scripts
+    print(job["end_mark"], flush=True)
 
-    evidence: dict[str, Any] = {}
     warnings.simplefilter("ignore")
-    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):  # noqa: PTH123
-        try:
-            with time_limit(job["seconds_to_measure"]):
-                if option == "C":
-                    evidence = cnn.measure(program, torch_watcher, files)
-                elif option == "D":
-                    evidence = attention.measure(program, calls, files)
-                else:
-                    evidence = from_scratch.measure(program, option, files, job["is_guess"])
-        except (Exception, OutOfTime, SystemExit) as error:
-            traceback.print_exc()
-            evidence = {"checker_fault": type(error).__name__}
+    try:
+        with redirect_stdout(io.StringIO()), time_limit(job["seconds_to_measure"]):
+            evidence = measure()
+    except (Exception, OutOfTime, SystemExit) as error:
+        traceback.print_exc()
+        evidence = {"checker_fault": type(error).__name__}
     (here / "evidence.json").write_text(json.dumps(evidence | {"crashes": program.crashes}), encoding="utf-8")
 
 

@@ -1,0 +1,1 @@
+"""Option C: the convolutional network."""

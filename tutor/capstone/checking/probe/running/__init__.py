@@ -1,0 +1,1 @@
+"""Runs the learner's scripts, and records what they compute."""
