@@ -78,11 +78,10 @@ class Submission:
     @cached_property
     def in_use(self) -> list[str]:
         """The scripts, what they import, and `model.py`. An old attempt that lies beside them is not judged."""
-        used = list(dict.fromkeys(self.scripts + self._called(("model",))[:1]))
-        for name in used:
-            used += [other for other in self._imported_by([name]) if other not in used]
+        used = self._with_imports(self.scripts)
         if not any(_HAS_CODE.search(self.source(name)) for name in used):  # as when `train.py` is still the skeleton
             used += self.program[:_MOST_UNUSED]
+        used = self._with_imports(used + self._called(("model",))[:1])
         return [name for name in self.program if name in used]
 
     def named_option(self) -> str | None:
@@ -108,6 +107,12 @@ class Submission:
     def _called(self, stems: tuple[str, ...]) -> list[str]:
         found = [name for name in self.program if _stem(name) in stems]
         return sorted(found, key=lambda name: (name.count("/"), stems.index(_stem(name))))
+
+    def _with_imports(self, names: list[str]) -> list[str]:
+        found = list(names)
+        for name in found:
+            found += [other for other in self._imported_by([name]) if other not in found]
+        return found
 
     def _imported_by(self, names: list[str]) -> list[str]:
         """By name alone, since the program may change `sys.path`. Of files with one name, the shallowest counts."""
