@@ -144,3 +144,7 @@ def test_an_empty_section_is_not_blamed_for_an_unrelated_question(tutor):
 
 def test_another_option_inherits_the_question(tutor):
     assert "90%" in tutor.ask("and for B?", ["what test accuracy does option A need?"]).text
+
+
+def test_one_options_result_is_not_given_for_another(tutor):
+    assert "90%" not in tutor.ask("how accurate does option C end up?").text

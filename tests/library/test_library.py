@@ -198,7 +198,8 @@ import os, resource, signal, sys, uuid, pathlib, numpy
 from tutor.library.store import Library, Passage
 {}
 passages = [Passage("", (), "new " * 500)] * 2000
-Library(pathlib.Path(sys.argv[1])).put(pathlib.Path(sys.argv[2]), "new", passages, numpy.ones((2000, 8)), "fake")
+vectors = dict.fromkeys([passages[0].searchable], numpy.ones(8))
+Library(pathlib.Path(sys.argv[1])).put([(pathlib.Path(sys.argv[2]), "new", passages)], vectors, "fake")
 """
 
 

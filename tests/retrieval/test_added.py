@@ -19,7 +19,8 @@ def add(home, models):
     def add_file(name, heading, text, page=None):
         passage = Passage("", (heading,), text, page)
         vectors = list(np.asarray(models.embedder().embed([passage.searchable])))
-        Library(home).put(home.parent / name, text, [passage], vectors, models.embedder().name)
+        by_text = {passage.searchable: vectors[0]}
+        Library(home).put([(home.parent / name, text, [passage])], by_text, models.embedder().name)
 
     return add_file
 

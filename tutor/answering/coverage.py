@@ -79,6 +79,10 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
             "terms only in gaps": float(any(term in index.gaps.keywords for term in never_asked)),
             "named gap ahead of cards": max(0.0, named - best.features["card"] + 0.15),
             "gap ahead of cards": max(0.0, float(gap_similarity[0] - query.card_similarity.max())),
+            "terms": float(np.log1p(len(own_terms))),
+            "card, asked alone": float(query.alone.card_similarity[cards].max()),
+            "gap, asked alone": float(query.alone.gap_similarity.max()),
+            "best card, asked alone": float(query.alone.card_similarity.max()),
             "terms more like gaps": _gap_lean(own_terms, index),
         }
     return features

@@ -128,7 +128,7 @@ def _cited_by(piece: Piece, support: tuple[str, ...]) -> float:
 
 
 def _card_features(query: Query, cards: list[int], cites: np.ndarray) -> Features:
-    similarity = (query.card_similarity[cards] + query.own_card_similarity[cards]) / 2
+    similarity = (query.card_similarity[cards] + query.alone.card_similarity[cards]) / 2
     words = query.card_keywords[cards] / (query.card_keywords[cards].max() + 1)
     votes = np.exp(15 * (similarity + words / 6))
     return {

@@ -7,7 +7,7 @@ from itertools import chain
 
 from tutor.answering.answerer import Draft, Request
 from tutor.answering.context import completed, siblings, with_context, word_count
-from tutor.answering.evidence import Evidence, Piece, pieces_of
+from tutor.answering.evidence import Evidence, Piece, asks_for_code, pieces_of
 from tutor.answering.excerpt import excerpt
 from tutor.records import Event, Passage
 from tutor.retrieval.search import Search
@@ -19,6 +19,7 @@ _MIN_SHARE_OF_BEST = 0.06
 _MIN_SHARE_OF_CODE = 0.2
 _MIN_SHARE_ELSEWHERE = 0.5
 _SOLUTION_LINES = 2
+_EXPECTED = "**Expect:**"
 _WANTS_LISTING = re.compile(
     r"\b(show|give|copy|see|need|want)\b.*\b(code|listing|snippet|class|module)\b|\bcode\W*$", re.I
 )
@@ -51,6 +52,8 @@ def choose(search: Search, evidence: list[Evidence]) -> list[Piece]:
     top_section = search.hits[0].passage.section
     first = next((item.piece for item in evidence if item.piece.passage.section == top_section), best)
     chosen = with_context(best) + with_context(first)
+    if best.is_solution and not asks_for_code(question):  # a bare line of code seldom answers a question in words
+        chosen += [piece for piece in pieces_of(best.passage) if piece.block.label == _EXPECTED][:1]
     if _COMPARES.search(question):
         chosen += _other_side(search, evidence, chosen)
     if _WANTS_LISTING.search(question):

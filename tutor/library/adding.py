@@ -115,14 +115,12 @@ def _store(library: Library, changes: list[_Change], embedder: "Embedder") -> It
             embedded, done = embedded + len(batch), done + len(batch)
             left = (time.monotonic() - started) / embedded * (total - done)
             yield Status(f"Indexing passage {done:,} of {total:,}, about {_duration(left)} left")
-        for change in group:
-            rows = [vectors[passage.searchable] for passage in change.passages]
-            library.put(change.outcome.path, change.digest, change.passages, rows, embedder.name)
-            yield change.outcome
+        library.put([(change.outcome.path, change.digest, change.passages) for change in group], vectors, embedder.name)
+        yield from (change.outcome for change in group)
 
 
 def _groups(changes: list[_Change]) -> Iterator[list[_Change]]:
-    """Small files go together, since one passage at a time keeps only one core busy."""
+    """Small files go together, since one passage keeps only one core busy and each commit waits for the disk."""
     group: list[_Change] = []
     for change in changes:
         group.append(change)

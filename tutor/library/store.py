@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
@@ -76,19 +76,21 @@ class Library:
         return known
 
     def put(
-        self, path: Path, digest: str, passages: Sequence[Passage], vectors: Sequence["np.ndarray"], embedder: str
+        self, files: Sequence[tuple[Path, str, Sequence[Passage]]], vectors: Mapping[str, "np.ndarray"], embedder: str
     ) -> None:
-        """Stores a file, in place of any earlier text from that path."""
-        key = os.fsencode(path)
-        pages = max(passage.page or 0 for passage in passages) or None
-        rows = [
-            (key, position, json.dumps(one.headings), one.text, one.page, *_sealed(vector, one, embedder))
-            for position, (one, vector) in enumerate(zip(passages, vectors, strict=True))
-        ]
+        """Stores each (path, digest, passages) in place of any earlier text from that path, all in one transaction.
+
+        `vectors` are by the text that was embedded.
+        """
         with writing(self.file) as database:
-            _delete(database, path)
-            database.execute("INSERT INTO files VALUES (?, ?, ?, ?)", [key, digest, len(rows), pages])
-            database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            for path, digest, passages in files:
+                key, pages = os.fsencode(path), max(passage.page or 0 for passage in passages) or None
+                _delete(database, path)
+                database.execute("INSERT INTO files VALUES (?, ?, ?, ?)", [key, digest, len(passages), pages])
+                for position, one in enumerate(passages):
+                    sealed = _sealed(vectors[one.searchable], one, embedder)
+                    row = (key, position, json.dumps(one.headings), one.text, one.page, *sealed)
+                    database.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         shutil.rmtree(self.index_folder, ignore_errors=True)
 
     def remove(self, names: Sequence[str]) -> list[Document]:

@@ -58,10 +58,14 @@ class Query:
     """What is searched for."""
     vector: np.ndarray
     card_similarity: np.ndarray
-    own_card_similarity: np.ndarray
-    """Without the topic's words, which match all of its cards alike."""
     card_keywords: np.ndarray
     gap_similarity: np.ndarray
+    unjoined: "Query | None" = None
+
+    @property
+    def alone(self) -> "Query":
+        """Without the topic's words, which match all of its cards alike."""
+        return self.unjoined or self
 
     @cached_property
     def terms(self) -> list[str]:
@@ -102,8 +106,7 @@ class QueryReader:
         if topic and _OPTION.search(topic.words) and (other := _AND_ANOTHER_OPTION.fullmatch(alone.question)):
             return self._query(_OPTION.sub(other["option"], topic.words), None)  # the last question, asked of it
         if topic and self._scorers.chance("follows up", self.follow_up_features(alone, topic)) > 0.5:
-            joined = self._query(alone.question, topic)
-            return replace(joined, own_card_similarity=alone.card_similarity)
+            return replace(self._query(alone.question, topic), unjoined=alone)
         return alone
 
     def _query(self, question: str, topic: Topic | None) -> Query:
@@ -113,12 +116,9 @@ class QueryReader:
             text = f"{subject}: {question}".lstrip(": ")
         # "Explain" would otherwise outweigh a one-word subject, and match the section on writing explanations.
         vector = self._embedder.embed([_PLEASE_EXPLAIN.sub("what is ", text)])[0]
-        cards = self._index.cards
-        similarity = cards.similarity(vector)
+        cards, gaps = self._index.cards, self._index.gaps
         keywords = cards.keywords.scores(sorted(set(terms(text))))
-        return Query(
-            question, topic, text, vector, similarity, similarity, keywords, self._index.gaps.similarity(vector)
-        )
+        return Query(question, topic, text, vector, cards.similarity(vector), keywords, gaps.similarity(vector))
 
     def follow_up_features(self, alone: Query, topic: Topic) -> Features:
         index, keywords = self._index, self._index.keywords

@@ -9,7 +9,7 @@ from tutor.records import Passage, Placing, Source
 from tutor.retrieval.fusion import rrf
 from tutor.retrieval.index import Index
 from tutor.retrieval.query import Query, QueryReader, Topic
-from tutor.retrieval.reranking import Stages, extract, is_named_by, passage_features
+from tutor.retrieval.reranking import Stages, extract, is_about_another_option, is_named_by, passage_features
 from tutor.retrieval.scope import scope_of
 from tutor.retrieval.scorers import Features, Scorers
 from tutor.retrieval.vectors import nearest
@@ -69,7 +69,8 @@ class Searcher:
         features = {row: passage_features(row, query, self.index, bm25, stages) for row in rows}
         chances = {row: self.scorers.chance("right passage", features[row]) for row in rows}
         named = {row: 1.0 for row in rows if is_named_by(query.text, passages[row])}
-        stages["final"] = _best_first(chances | named)
+        ruled_out = {row: chances[row] / 1000 for row in rows if is_about_another_option(query.text, passages[row])}
+        stages["final"] = _best_first(chances | ruled_out | named)
 
         hits = [
             Hit(Source(passages[row], _placings(row, stages)), features[row], chance)
