@@ -19,7 +19,6 @@ _MIN_SHARE_OF_BEST = 0.06
 _MIN_SHARE_OF_CODE = 0.2
 _MIN_SHARE_ELSEWHERE = 0.5
 _SOLUTION_LINES = 2
-_EXPECTED = "**Expect:**"
 _WANTS_LISTING = re.compile(
     r"\b(show|give|copy|see|need|want)\b.*\b(code|listing|snippet|class|module)\b|\bcode\W*$", re.I
 )
@@ -53,7 +52,7 @@ def choose(search: Search, evidence: list[Evidence]) -> list[Piece]:
     first = next((item.piece for item in evidence if item.piece.passage.section == top_section), best)
     chosen = with_context(best) + with_context(first)
     if best.is_solution and not asks_for_code(question):  # a bare line of code seldom answers a question in words
-        chosen += [piece for piece in pieces_of(best.passage) if piece.block.label == _EXPECTED][:1]
+        chosen += _remark_on(best, search, evidence)
     if _COMPARES.search(question):
         chosen += _other_side(search, evidence, chosen)
     if _WANTS_LISTING.search(question):
@@ -97,6 +96,12 @@ def _without_spoilers(question: str, evidence: list[Evidence]) -> list[Evidence]
     lines = [item for item in evidence if item.piece.is_solution][:_SOLUTION_LINES]
     asked = [item for item in lines if item.chance > _MIN_SHARE_ELSEWHERE * best.chance]
     return [item for item in evidence if item in asked or item in prose]
+
+
+def _remark_on(line: Piece, search: Search, evidence: list[Evidence]) -> list[Piece]:
+    """The likeliest of the notes under its listing: "Expect" or "If it fails"."""
+    pieces = [*(item.piece for item in evidence), *(piece for hit in search.hits for piece in pieces_of(hit.passage))]
+    return [piece for piece in pieces if piece.block.label and piece.passage.headings == line.passage.headings][:1]
 
 
 def _min_share(piece: Piece, best: Piece) -> float:
