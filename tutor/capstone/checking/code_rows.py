@@ -63,7 +63,7 @@ def baseline(option: str, evidence: Evidence) -> Row:
         theirs = scores["scikit_learn"] if "scikit_learn" in scores else scikit_learn_accuracy(*scores["split"])
         measured += f", and scikit-learn {theirs:.3f} (the line is 3 points)"
         passed &= scores["accuracy"] >= theirs - _THREE_POINTS
-    fix = "Check that the inputs are scaled, and that the loss has stopped falling when training ends."
+    fix = "Check that training and test inputs are scaled alike, and that the loss stops falling before training ends."
     if correctness(evidence).status == "fail":
         fix = "Fix the Correctness row first."
     return Row("pass", f"{measured}.") if passed else Row("fail", f"{measured}.", fix)

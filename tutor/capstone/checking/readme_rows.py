@@ -79,7 +79,13 @@ def evaluation(option: str, evidence: Evidence, readme: Readme) -> Row:
         "that number": states(results, scores["accuracy"]),
         "a confusion matrix or curves": shows or re.search(r"\bT[PN]\W+\d", results),
     }
-    return _row(measured, needs, "Results")
+    row = _row(measured, needs, "Results")
+    if not needs["that number"] and numbers_in(results):
+        return Row("fail", row.measured, f"{row.fix} If your program prints another, check how it counts.")
+    if row.status == "pass" and scores.get("times_tested", 1) > 1:
+        several = f"{row.measured} The test rows were scored by {scores['times_tested']} models."
+        return Row("review", several, "That is fine only if no choice was made from those scores.")
+    return row
 
 
 def errors(option: str, evidence: Evidence, readme: Readme) -> Row:
@@ -134,7 +140,7 @@ def documentation(readme: Readme, exists: bool) -> Row:
         return Row(
             "fail",
             "There is no README.",
-            "Check a folder with a `README.md` that has Step 10's headings. `tutor new` makes one.",
+            "Add a `README.md` with Step 10's headings, as `tutor new` does, and check the whole folder.",
         )
     if unfilled:
         return Row(

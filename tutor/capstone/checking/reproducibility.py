@@ -22,7 +22,7 @@ def before_second_run(evidence: Evidence, missing: list[str] | None) -> Row | No
         return Row(
             "fail",
             "The program ran, but there is no `requirements.txt`.",
-            "Check a folder with one that lists the packages you import.",
+            "Add one that lists the packages you import, and check the whole folder.",
         )
     if missing:
         return Row("fail", f"`requirements.txt` does not list {', '.join(map(code, missing))}.", "Add what is missing.")

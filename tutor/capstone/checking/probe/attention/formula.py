@@ -6,6 +6,9 @@ import numpy as np
 
 from ..arrays import Array
 
+WRONG_OUTPUT = "The weights are right but the output is not. What should the weights multiply?"
+EACH_STAGE = "Check the scores, their scale, the softmax and the mask, in that order."
+
 
 def softmax(scores: Array, axis: int = -1) -> Array:
     e = np.exp(scores - scores.max(axis=axis, keepdims=True))

@@ -8,8 +8,9 @@ import numpy as np
 from ..running.program import Program
 from ..verdict import Verdict
 from .calls import Call
+from .formula import WRONG_OUTPUT
 from .masks import Way, modes, other_settings
-from .trial import LINE, WRONG_OUTPUT, Trial
+from .trial import LINE, Trial
 
 Kind = Literal["right", "unmasked", "right inside", "mistaken", "different"]
 """A "mistaken" function has a fault that can be named. A "different" one may not be meant as plain attention."""
@@ -34,6 +35,7 @@ class _Case:
     def describe(self, causal: bool | None) -> str:
         width = self.call.arguments[self.call.inputs[0]].shape[-1]
         where = "large values" if self.size > 1 else f"a sequence of shape {(self.length, width)}"
+        where += "" if self.is_square else " with narrower keys"
         return f"On {where}{' with the mask' if causal else ''}, `{self.call.name}`"
 
 
@@ -110,6 +112,6 @@ def _mismatch(case: _Case, trial: Trial, causal: bool | None, gap: float, is_fir
         hint = trial.hint(causal is not False) or (trial.hint(False) if causal is None else "")
         unusable = "gives NaN, infinity or the wrong shape"
     amount = f"differs from an independent computation by {gap:.2g}" if gap < np.inf else unusable
-    fix = hint or "Check the scores, their scale, the softmax and the mask, in that order."
+    fix = hint or trial.general_hint()
     kind: Kind = "different" if is_first and not hint else "mistaken"
     return Finding(kind, Verdict("fail", f"{case.describe(causal)} {amount}.", fix))

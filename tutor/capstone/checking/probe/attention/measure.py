@@ -10,9 +10,9 @@ from ..values import Values
 from ..verdict import Verdict
 from .calls import Call
 from .finding import Traced, find_calls
+from .formula import WRONG_OUTPUT
 from .judging import NO_MASK, Finding, judge
 from .scripts import judge_script, wrong_arguments
-from .trial import WRONG_OUTPUT
 
 _IS_ATTENTION = re.compile(r"attention|attn|attend|sdpa", re.IGNORECASE)
 _IS_ASIDE = re.compile(r"unscaled|no_?scal|without|naive|wrong|bug|broken|ref|cross", re.IGNORECASE)

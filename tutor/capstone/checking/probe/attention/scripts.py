@@ -11,7 +11,7 @@ from ..arrays import Array, distinct
 from ..values import Values
 from ..verdict import Verdict
 from .calls import Call, role
-from .formula import masked, mistakes, weights_of
+from .formula import EACH_STAGE, WRONG_OUTPUT, masked, mistakes, weights_of
 from .judging import NO_MASK
 from .projections import Projections
 
@@ -21,19 +21,23 @@ _REPEATED = Verdict("fail", "Two of Q, K and V are the same matrix.", "Each need
 
 def judge_script(values: Values) -> Verdict | None:
     """For attention that is written without a function. None if there is no sign of it."""
-    hints = []
+    hints, has_scores = [], False
     for Q, K, V in _projections_in(values):
         with suppress(ValueError):
             plain, causal = (weights_of(Q, K, mode) for mode in (False, True))
             if _computes(values, causal) and (values.find(plain @ V) or values.find(causal @ V)):
                 return _judge_right_weights(Q, K, V, values)
-            right = (plain, plain.T, causal)  # `find` cannot tell a matrix from its transpose
+            has_scores |= _computes(values, Q @ K.T)
+            right = (plain, plain.T, causal, causal.T)  # `find` cannot tell a matrix from its transpose
             for hint, wrong in [*mistakes(Q, K, Q.shape[1], False), *mistakes(Q, K, Q.shape[1], True)]:
                 if values.find(wrong) and not any(np.allclose(wrong, one) for one in right):
                     hints.append(hint)
-            hints += [NO_MASK.fix] * _computes(values, plain)
-    measured = "Your script's weights differ from an independent computation, or are never masked."
-    return Verdict("fail", measured, hints[0]) if hints else None
+            if _computes(values, causal):
+                hints.append(WRONG_OUTPUT)
+            elif _computes(values, plain):
+                hints.append(NO_MASK.fix)
+    measured = "Your script's masked attention differs from an independent computation, or is missing."
+    return Verdict("fail", measured, next(iter(hints), EACH_STAGE)) if hints or has_scores else None
 
 
 def wrong_arguments(call: Call, variables: list[tuple[str, Any]]) -> Verdict | None:

@@ -10,11 +10,10 @@ from ..arrays import Array, arrays_in, distinct
 from ..running.watching import Watcher
 from ..values import Values
 from .calls import Call, role
-from .formula import mistakes, weights_of
+from .formula import EACH_STAGE, WRONG_OUTPUT, mistakes, weights_of
 from .projections import Projections, projections
 
 LINE = 1e-6
-WRONG_OUTPUT = "The weights are right but the output is not. What should the weights multiply?"
 _MOST_HEADS = 16
 
 
@@ -75,6 +74,12 @@ class Trial:
             if any(_gap(one[0], weights_of(Q, K, causal)) < LINE for one in self._weights()):
                 return WRONG_OUTPUT
         return ""
+
+    def general_hint(self) -> str:
+        """For a mistake that has no name."""
+        if self._weights() and not any(np.allclose(one.sum(axis=-1), 1) for one in self._weights()):
+            return "The rows of the weights do not sum to 1. Check the axis of the softmax's sum, and `keepdims`."
+        return EACH_STAGE
 
     def _right_results(self, inputs: list[Array], causal: bool) -> Iterator[tuple[Array, Array]]:
         """The weights and the output, for each number of heads that the widths allow."""

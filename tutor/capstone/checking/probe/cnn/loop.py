@@ -16,7 +16,7 @@ NEVER_CLEARED = Verdict(
 )
 _NO_BACKWARD = Verdict("fail", "The optimizer steps, but no gradient was computed.", _ORDER)
 _NEVER_CHANGES = Verdict("fail", "Gradients are computed, but the weights never change.", _ORDER)
-_THROWN_AWAY = Verdict("fail", "Most batches' gradients are cleared before any step has used them.", _ORDER)
+_THROWN_AWAY = Verdict("review", "Most batches' gradients are cleared before any step has used them.", _ORDER)
 _PASSES_COMPARED = 40
 _HABIT = 3
 """Fewer passes than this may be a trial before the training starts."""
@@ -67,10 +67,10 @@ def mode_fault(model: Any, batch: Any, loop: Loop, tested_in_training_mode: bool
     """A forgotten `eval()` or `train()`. Either is harmless unless the network has dropout or batch normalisation."""
     if tested_in_training_mode:
         fault = Verdict(
-            "fail", "The test set is scored in training mode.", "What must be switched before you evaluate?"
+            "review", "The test set is scored in training mode.", "What must be switched before you evaluate?"
         )
     elif loop.passes_in_eval_mode >= max(_HABIT, loop.passes / 4):
-        fault = Verdict("fail", "Part of the training runs in eval mode.", "Switch back at the start of each epoch.")
+        fault = Verdict("review", "Part of the training runs in eval mode.", "Switch back at the start of each epoch.")
     else:
         return []
     spare, images = copy.deepcopy(model), torch.cat([batch[:4]] * 2)

@@ -19,6 +19,8 @@ from .watching import TorchWatcher
 
 _USUAL_SHAPES = [(1, 28, 28), (1, 8, 8), (28, 28), (784,)]
 _USUAL_ARGUMENTS = {"classes": 10, "outputs": 10, "channels": 1, "hidden": 32, "dropout": 0.25, "device": "cpu"}
+_WORST_FIRST = ["fail", "review", "pass"]
+_BOOK_ALLOWS = "The output is (B, 10), which is all that the book's check asks, but this is probably a mistake."
 _NO_NETWORK = Verdict(
     "missing",
     "I found no network to check. "
@@ -28,7 +30,7 @@ _NO_NETWORK = Verdict(
 
 
 def measure(program: Program, watcher: TorchWatcher) -> dict[str, Any]:
-    watcher.is_watching = False
+    watcher.stop()
     model, shapes = _network(program, watcher)
     if model is None:
         return {"option": "C", "correctness": _NO_NETWORK}
@@ -42,9 +44,11 @@ def measure(program: Program, watcher: TorchWatcher) -> dict[str, Any]:
         wants_raw_scores = bool(names & {"CrossEntropyLoss", "cross_entropy"})
         if {"backward", "step"} <= names and not names & {"zero_grad", "grad"}:
             faults.append(NEVER_CLEARED)
-    verdict = judge_network(model.cpu().eval(), shapes, wants_raw_scores)
-    if verdict.status == "pass" and faults:
-        verdict = faults[0]
+    verdicts = [judge_network(model.cpu().eval(), shapes, wants_raw_scores), *faults]
+    verdict = min(verdicts, key=lambda one: _WORST_FIRST.index(one.status))
+    if verdict.status == "review":  # a mistake that the book's table allows, as long as the model learns
+        did_not_learn = "accuracy" in scores and scores["accuracy"] <= scores["majority"]
+        verdict = verdict._replace(status="fail") if did_not_learn else verdict.adding(_BOOK_ALLOWS)
     elif verdict.status == "pass" and not watcher.loop.passes:
         verdict = verdict.adding("No training ran, so I did not watch your loop.")
     return {"option": "C", "correctness": verdict, "scores": scores}

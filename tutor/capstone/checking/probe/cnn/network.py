@@ -35,16 +35,17 @@ def convolves(model: Any) -> bool:
 @torch.no_grad()
 def judge_network(model: Any, shapes: list[Any], wants_raw_scores: bool) -> Verdict:
     torch.manual_seed(0)
-    shape = next((shape for shape in shapes if not _wrong_shape(model, torch.randn(4, *shape))), shapes[0])
-    batch = torch.randn(max(_BATCHES), *shape)
+    dtype = next(model.parameters()).dtype
+    batches = [torch.randn(max(_BATCHES), *shape, dtype=dtype) for shape in shapes]
+    batch = next((batch for batch in batches if not _wrong_shape(model, batch)), batches[0])
     for size in _BATCHES:
         if fault := _wrong_shape(model, batch[:size]):
             return fault
     fault = _wrong_output(model, batch, wants_raw_scores) or _wrong_layers(model, batch, wants_raw_scores)
     return fault or Verdict(
         "pass",
-        f"For random input of shape (B, {', '.join(map(str, shape))}) the output is (B, 10), with B = 1, 2 and 7, "
-        "and each image is scored on its own.",
+        f"For random input of shape (B, {', '.join(map(str, batch.shape[1:]))}) the output is (B, 10), "
+        "with B = 1, 2 and 7, and each image is scored on its own.",
     )
 
 
@@ -87,23 +88,23 @@ def _wrong_layers(model: Any, batch: Any, wants_raw_scores: bool) -> Verdict | N
     names = [step.name().rpartition(":")[2] for step in steps]
     if not convolves(model) or (names and not any("Conv" in name or "Im2" in name for name in names)):
         return Verdict(
-            "fail",
+            "review" if convolves(model) else "fail",
             "No convolution that can be trained leads to the output.",
-            "Option C is a CNN: start with a `Conv2d`.",
+            "Option C is a CNN: pass the image through a `Conv2d` first.",
         )
     known = {id(image), *map(id, model.parameters())}
     if any(id(step.variable) not in known for step in steps if hasattr(step, "variable")):
         return Verdict(
-            "fail",
+            "review",
             "The network uses a layer that `model.parameters()` does not list, so the optimizer never trains it.",
             "Keep layers in an `nn.ModuleList` or `nn.Sequential`, not in a plain list.",
         )
     if names and all(map(_NO_ACTIVATION.match, names)):
         return Verdict(
-            "fail", "No activation leads to the output.", "Put one after each hidden layer, and pass its result on."
+            "review", "No activation leads to the output.", "Put one after each hidden layer, and pass its result on."
         )
     if names and wants_raw_scores and _SQUASHES.match(names[0]):
-        return Verdict("fail", "An activation follows the last layer.", "What does cross-entropy want as its input?")
+        return Verdict("review", "An activation follows the last layer.", "What does cross-entropy want as its input?")
     return None
 
 

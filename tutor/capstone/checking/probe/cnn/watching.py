@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 from torch.optim.optimizer import register_optimizer_step_post_hook
-from torch.utils.data import DataLoader
+from torch.utils.data.dataloader import DataLoader, _BaseDataLoaderIter
 
 from ..project import is_learners
 from ..verdict import Verdict
@@ -32,10 +32,10 @@ def could_be_data(value: Any) -> bool:
 
 @dataclass
 class Shown:
-    """When the model was given a batch."""
+    """When a batch was given to a model."""
 
-    moments: set[int] = field(default_factory=set)
-    """Each is the number of backward passes up to then."""
+    uses: list[tuple[int, Any]] = field(default_factory=list)
+    """Each is the number of backward passes up to then, and the model."""
     last_in_training_mode: bool = False
 
 
@@ -54,6 +54,10 @@ class TorchWatcher:
         """By the fingerprint of a batch's first image."""
         self.loaders: list[Any] = []
         self.training_loaders: set[int] = set()
+        self.prepared: dict[int, Any] = {}
+        """By the fingerprint of a loader's image: what the model got instead, if the loop scales it first."""
+        self._drawn: Any = None
+        self._trained: tuple[Any, Any] | None = None
         self._depth, self._is_in_use = 0, False
         register_optimizer_step_post_hook(self.loop.after_step)
         self._wrap(nn.Module, "__call__", self._call)
@@ -61,8 +65,14 @@ class TorchWatcher:
         nn.Module.__init_subclass__ = classmethod(lambda kind, **more: self._watch_forward(kind, more))
         self._wrap(torch.Tensor, "backward", self._backward)
         self._wrap(DataLoader, "__iter__", self._iterate)
+        self._wrap(_BaseDataLoaderIter, "__next__", self._draw)
         self._wrap(functional, "cross_entropy", self._cross_entropy)
         self._wrap(functional, "nll_loss", self._nll_loss)
+
+    def stop(self) -> None:
+        """Goes back to the trained model, since the last one called may be a new one in a shape check."""
+        self.is_watching = False
+        self.model, self.batch = self._trained or (self.model, self.batch)
 
     def _wrap(self, owner: Any, name: str, wrapper: Any) -> None:
         plain = getattr(owner, name)
@@ -98,8 +108,11 @@ class TorchWatcher:
         self.model, self.batch, self._is_in_use = model, batch, True
         for first in fingerprints(batch[:1]):
             shown = self.shown.setdefault(first, Shown())
-            shown.moments.add(self.loop.passes)
+            shown.uses.append((self.loop.passes, model))
             shown.last_in_training_mode = model.training
+        drawn, self._drawn = self._drawn, None
+        if drawn is not None and len(drawn) == len(batch) and fingerprints(drawn[:1]) != fingerprints(batch[:1]):
+            self.prepared.update(zip(fingerprints(drawn), batch.detach().cpu(), strict=True))
 
     def _is_a_model(self, module: Any) -> bool:
         """A loss is not, nor one of the model's layers called alone to draw what it sees."""
@@ -111,6 +124,7 @@ class TorchWatcher:
     def _backward(self, plain: Any, *arguments: Any, **options: Any) -> Any:
         if self._is_in_use and not self.batch.requires_grad:  # a gradient for the image is a saliency map
             self.loop.before_backward(self.model)
+            self._trained = self.model, self.batch
             self.trained_on.update(fingerprints(self.batch))
             self.training_loaders.update(map(id, self.loaders[-1:]))
             self.finite &= bool(torch.isfinite(self.batch).all())
@@ -119,6 +133,12 @@ class TorchWatcher:
     def _iterate(self, plain: Any, loader: Any) -> Any:
         self.loaders = [*(other for other in self.loaders if other is not loader), loader]
         return plain(loader)
+
+    def _draw(self, plain: Any, iterator: Any) -> Any:
+        drawn = plain(iterator)
+        is_pair = isinstance(drawn, list | tuple) and torch.is_tensor(drawn[0])
+        self._drawn = drawn[0] if is_pair and id(self.loaders[-1]) not in self.training_loaders else None
+        return drawn
 
     def _cross_entropy(self, plain: Any, scores: Any, target: Any, *more: Any, **options: Any) -> Any:
         self.uses_cross_entropy |= scores.requires_grad

@@ -49,6 +49,9 @@ def _explain(training: Training, step: Step, wrong: Comparison, rows: int) -> Ve
     measured = (
         f"The gradient that moves `{wrong.name}` differs from finite differences of the loss by {wrong.difference:.2g}."
     )
+    faulty = {one.name for reading in training.readings for one in reading.comparisons if not one.agrees}
+    if right := [f"`{one.name}`" for one in training.readings[-1].comparisons if one.name not in faulty]:
+        measured += f" It is right for {', '.join(right)}."
     known, is_deep = training.objectives, len(step.network.layers) > 1
     objectives = known or [Objective(CROSS_ENTROPY)]
     if is_deep and step.compare(objectives, skip_activation=True).agrees:

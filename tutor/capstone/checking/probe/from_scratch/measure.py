@@ -95,4 +95,6 @@ def _with_fall(verdict: Verdict, falls: list[list[float]], option: str) -> Verdi
         return verdict.adding(f"{change}.")
     line = "; it must fall by at least 50%" if option == "B" else ""
     fix = "Check that the update is kept, then the learning rate, the number of epochs and how the weights start."
+    if not last <= first:  # NaN too
+        fix = "A loss that grows means that the learning rate is too high. Lower it, and check the inputs' scale."
     return Verdict("fail", f"{change}{line}.", fix)
