@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tutor.evaluation.speed.served import free_port, launch_chromium, serving  # noqa: F401 - a test imports free_port
+from tutor.evaluation.speed.served import launch_chromium, serving
 
 
 class ChatPage:

@@ -1,5 +1,4 @@
 import pytest
-from browser_fixtures import free_port
 from hypothesis import given
 from hypothesis import strategies as st
 from model_server import model_server
@@ -8,6 +7,7 @@ from tutor.answering.model import ModelAnswerer, whole_sentences
 from tutor.answering.verify import Verifier
 from tutor.config import Settings
 from tutor.conversation import Conversation, Tutor
+from tutor.evaluation.speed.served import free_port
 from tutor.models.endpoint import EndpointWriter
 from tutor.records import Found, Text
 

@@ -100,6 +100,22 @@ def test_each_follow_up_is_new_and_offered_once(say):
     assert say.card().passage.heading == "ElasticNet"
 
 
+@pytest.mark.parametrize(
+    ("message", "asks"),
+    [
+        ("Sorry, can you say that more simply?", True),
+        ("hmm I'm still confused, explain it in plain English", True),
+        ("that went over my head", True),
+        ("a simpler version please", True),
+        ("which is simpler?", False),
+        ("is it simpler?", False),
+        ("explain LoRA in simple terms", False),
+    ],
+)
+def test_simpler_is_asked_for_in_any_words(message, asks):
+    assert bool(phrases.DEEPER["simpler"].fullmatch(plain_words(message))) == asks
+
+
 def test_no_code_is_offered_or_invented_where_there_is_none(say):
     assert "show the code" not in say("explain KV cache").suggestions
     assert say("show the code").declined

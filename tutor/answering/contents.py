@@ -13,7 +13,8 @@ from tutor.retrieval.query import Topic
 from tutor.retrieval.terms import labels
 
 _PADDING = re.compile(
-    r"^(?:(?:ok|okay|so|now|just|then|please|pls|plz|(?:can|could|would) (?:you|u)|let me|let s|lets"
+    r"^(?:(?:ok|okay|so|now|just|then|sorry|hm+|um+|wait|please|pls|plz|"
+    r"(?:can|could|would) (?:you|u)|let me|let s|lets"
     r"|i (?:want|d like|would like) to) )+|(?: (?:please|pls|plz|for me))+$"
 )
 _HELLO = r"(hi+|hello|hey|hiya|yo|howdy|good (morning|afternoon|evening))( there| tutor)?"
@@ -39,6 +40,7 @@ _WHICH_OPTION = re.compile(
     r"(?:.* )?(?:which|what) (?:capstone option|capstone project|option|capstone)"
     r"(?: (?:should|do|shall) i (?:pick|choose|do|take|build|start with|go (?:for|with))"
     r"| (?:do|would) you (?:recommend|suggest)| is (?:best|right)| suits me| then)?"
+    r"|(?:.* )?what should i build(?: for (?:the|my) capstone)?"
     r"|help me (?:choose|pick) (?:an? |my )(?:option|capstone|project)"
     r"|(?:(?:show|list|give)(?: me)? )?(?:the |all the )?(?:four |4 )?(?:capstone )?"
     r"(?:options(?: table)?|table of options)"

@@ -6,6 +6,14 @@ from tutor.study.follow_ups import CODE, EXAMPLE, SIMPLER
 
 _THIS = r"(?:it|this|that)"
 _LOST = rf"i (?:still )?(?:don t|dont|do not) (?:understand|get it)(?: {_THIS})?"
+_SIMPLER = (
+    rf"simpl(?:e|er|y|ify)|easier|plain(?:er|ly)?|eli5|like i (?:m|am) (?:5|five|a beginner)|dumb {_THIS} down|{_LOST}"
+    r"|confus(?:ed|ing)|lost|too (?:complicated|technical|hard|dense)|less (?:technical|jargon)|over my head"
+)
+_AROUND_SIMPLER = (
+    "explain|say|put|make|rephrase|that is|this is|it|this|that|again|s|went|i|m|im|am|still|a|an|bit|little|even|more"
+    "|in|with|to me|words|terms|english|language|way|version|explanation|can you|could you|please"
+)
 _LOG = r"my (?:look(?:ed)?[ -]?up )?log"
 _SHOW = r"(?:(?:show|give|open|see|view|what s|what is|whats|what are)(?: me| in)? |(?:can|could) i (?:see|have|get) )?"
 _OPENERS = (
@@ -21,7 +29,8 @@ START = re.compile(
     r"(?: with (?P<before>\d{1,3}) (?:questions?|cards?))?"
     r"(?: (?:on|about|over|from(?! memory)|(?=from memory|s\d|step ))\s?(?P<topic>.{1,200}?))?"
     r"(?:,? (?:with )?(?P<after>\d{1,3}) (?:questions?|cards?))?(?:,? please)?[.!?]*"
-    rf"|{_OPENERS}(?:do |try |answer )?(?P<prompts>step (?:5|five)) from memory[.!]*",
+    rf"|{_OPENERS}(?:do |try |answer )?(?:the )?(?P<prompts>step (?:5|five))(?: questions| prompts)?"
+    r" from memory[.!]*",
     re.I,
 )
 THIS = re.compile(rf"{_THIS}(?: topic| section| one)?", re.I)
@@ -35,18 +44,15 @@ PROGRESS = re.compile(
 )
 SHOW_LOG = re.compile(
     rf"(?!what are)(?:{_SHOW}|(?:export|download) )(?:{_LOG}|my weak spots)(?: and (?:my )?weak spots)?"
+    r"(?: for (?:the|my) readme)?"
+    r"|(?:what|which functions) (?:have i looked|did i look) up(?: so far| today)?"
     r"|(?:show (?:me )?|export |download )what i still find hard|what do i still find hard"
     r"|export(?: (?:the )?(?:looked up log|log|weak spots|that|it))?(?: as what i still find hard)?"
     r"|what did i (?:miss|get wrong)(?: yesterday| last time| today)?"
 )
 DEEPER = {
-    SIMPLER: re.compile(
-        rf"(?:(?:explain|say|put|make) (?:{_THIS} )?(?:again )?)?(?:a bit |even )?"
-        r"(?:simpler|more simply|simply|eli5|like i m (?:5|five)"
-        r"|in (?:simpler?|plain|plainer) (?:words|terms|english|language))"
-        rf"|simplify(?: {_THIS})?|eli5 {_THIS}|{_LOST}|(?:i ?a?m )?(?:still )?(?:confused|lost)"
-        r"|(?:that ?s |that is )?too (?:complicated|technical|hard)|dumb it down"
-    ),
+    # One of those cues, in a message of nothing but cues and the words around them.
+    SIMPLER: re.compile(rf"(?=.*\b(?:{_SIMPLER})\b)(?:(?:{_SIMPLER}|{_AROUND_SIMPLER})(?: |$))++"),
     EXAMPLE: re.compile(
         rf"(?:{_SHOW}|is there |got |with |for )(?:an? |another |one more |any )?"
         rf"(?:worked |concrete )?example(?: of {_THIS})?"

@@ -13,9 +13,9 @@ from tutor.conversation import Tutor
 from tutor.errors import TutorError
 from tutor.records import Event, Found, Reply, Source, Status, Text
 from tutor.study.history import History, Said
-from tutor.study.state import restored, snapshot
+from tutor.study.state import StudyReply, restored, snapshot
 from tutor.ui.messages import learner_html, notice_html, reply_html, unfinished_html
-from tutor.ui.working import Progress, Work
+from tutor.ui.working import Progress, Work, load_meanwhile
 
 Message = dict[str, Any]
 _SHOWN_MESSAGES = 60
@@ -102,6 +102,8 @@ class Chat:
                     yield Said("assistant", str(event), notice_html(str(event), "problem")), True
                     return
                 case Reply():
+                    if isinstance(event, StudyReply) and event.question:
+                        load_meanwhile(self._tutor.models.entailer)  # to grade the answer
                     html = reply_html(event, self._tutor.searcher.index.passages)
                     yield Said("assistant", event.markdown, html, event.suggestions), True
                     return

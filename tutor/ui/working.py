@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from tutor.errors import TutorError
@@ -62,6 +63,16 @@ class Work(threading.Thread):
                 status = event
             due = time.monotonic() + _SIGN_OF_LIFE_SECONDS
             yield event
+
+
+def load_meanwhile(load: Callable[[], object]) -> None:
+    """While the learner reads and types. A failure is left for the reply that needs the model to meet and explain."""
+
+    def quietly() -> None:
+        with suppress(TutorError, OSError):
+            load()
+
+    threading.Thread(target=quietly, daemon=True).start()
 
 
 def stop_every_reply() -> None:
