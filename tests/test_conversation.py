@@ -148,3 +148,16 @@ def test_another_option_inherits_the_question(tutor):
 
 def test_one_options_result_is_not_given_for_another(tutor):
     assert "90%" not in tutor.ask("how accurate does option C end up?").text
+
+
+def test_the_option_in_hand_is_the_one_meant(tutor):
+    assert "90%" in tutor.ask("what accuracy should I end up with?", ["tell me about option B"]).text
+
+
+def test_a_folded_solution_still_explains_something(tutor):
+    assert "L(w+e)" in tutor.ask("explain the gradient check").text
+    assert "sums to 1" in tutor.ask("explain self-attention").text
+
+
+def test_another_options_own_subject_leaves_the_one_in_hand(tutor):
+    assert "Option D" in tutor.ask("what does the causal mask do?", ["tell me about option B"]).markdown

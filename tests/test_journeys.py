@@ -8,6 +8,7 @@ import pytest
 from tutor.capstone.runs.book import book_code
 from tutor.config import Settings
 from tutor.conversation import Tutor
+from tutor.ingest.book import bare
 from tutor.library.adding import add
 from tutor.library.finding import find_files
 from tutor.library.store import Library
@@ -155,7 +156,7 @@ def test_10_revise(say, tutor):
 
     tomorrow = Learner(tutor)
     assert missed.question in tomorrow("quiz me").question
-    assert missed.question[:20] in tomorrow("export what I still find hard").text
+    assert bare(missed.question) in bare(tomorrow("export what I still find hard").text)
 
 
 def test_help_names_every_ability(say):

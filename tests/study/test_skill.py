@@ -6,7 +6,7 @@ from tutor.answering.contents import plain_words
 from tutor.config import CORPUS, Settings
 from tutor.conversation import Tutor
 from tutor.errors import TutorError
-from tutor.ingest.book import load_book
+from tutor.ingest.book import bare, load_book
 from tutor.records import Passage
 from tutor.storage import read_json_lines
 from tutor.study import lookups, phrases
@@ -57,7 +57,7 @@ def test_the_next_quiz_starts_with_what_was_missed(say):
     missed = say.card()
     say("bananas")
     say("stop")
-    assert missed.question in say("my log").text.partition("What I still find hard")[2]
+    assert bare(missed.question) in bare(say("my log").text.partition("What I still find hard")[2])
     assert missed.question in say("quiz me").question
 
 

@@ -64,6 +64,7 @@ _NICKNAMES = {
     r"(eight comment |starter )?skeleton": "Step 3",
     r"time ?(plan|table|line)": "Step 4",
     r"(what are the )?readme (headings|template|outline|sections)": "Step 10",
+    r"(explain|what are) the (seven )?acceptance (criteria|rows|checks)": "Acceptance criteria",
 }
 
 

@@ -41,6 +41,8 @@ def with_context(piece: Piece) -> list[Piece]:
         return block
     leans = position > 0 and LEANS_ON_PREVIOUS.match(piece.text)
     before = with_context(block[position - 1])[-2:] if leans and not _introduces(block[position - 1]) else []
+    if position == 0 and piece.text.startswith("This is"):
+        before = _listing_before(piece)
     if _introduces(piece):
         return [*before, piece, *_introduced(following, piece)]
     return [*before, piece, *(_template_after(piece, following) if _POINTS_AHEAD.search(piece.text) else [])]
@@ -101,6 +103,13 @@ def _introduced(following: list[Piece], lead: Piece) -> list[Piece]:
         return _code_context(following[0])
     items = list(takewhile(lambda piece: piece.block.kind == "item" != lead.block.kind, following))
     return items if items and word_count(items) <= _SHORT_TEMPLATE_WORDS else following[:1]
+
+
+def _listing_before(piece: Piece) -> list[Piece]:
+    """The short listing that "this is a module" means."""
+    above = [line for line in pieces_of(piece.passage) if line.place[0] == piece.place[0] - 1 and not line.is_solution]
+    is_listing = above and above[0].block.kind == "code"
+    return above if is_listing and word_count(above) <= _SHORT_TEMPLATE_WORDS else []
 
 
 def _template_after(piece: Piece, following: list[Piece]) -> list[Piece]:

@@ -9,7 +9,7 @@ from tutor.answering.answerer import Draft, Request
 from tutor.answering.context import completed, siblings, with_context, word_count
 from tutor.answering.evidence import Evidence, Piece, asks_for_code, pieces_of
 from tutor.answering.excerpt import excerpt
-from tutor.records import Event, Passage
+from tutor.records import Event
 from tutor.retrieval.search import Search
 from tutor.retrieval.terms import terms
 
@@ -24,6 +24,7 @@ _WANTS_LISTING = re.compile(
 )
 _LISTING_WORDS = re.compile(r"\b(code|listing|solution|reference|implementation|full|whole|write)\b", re.I)
 _COMPARES = re.compile(r"\b(vs|versus|differ\w*|compar\w*|same as|or|both|relat\w+)\b", re.I)
+_LEANS_ON_HEADING = re.compile(r"(All|Both|These|They|This|It)\b")
 ASSERTS = re.compile(r"^(since|because|given|so )|\b(right|correct|isn.?t it)\?|, so ", re.I)
 _ASSUMES = re.compile(rf"^why (should|must|does|do|is|are)|{ASSERTS.pattern}", re.I)
 
@@ -39,6 +40,7 @@ def set_out(pieces: list[Piece], request: Request) -> str:
     """Names the topic for a learner who did not, and stresses the line that settles an assumption."""
     question, best = request.search.query.question, request.evidence[0].piece
     titled = not set(terms(question)) & set(terms(best.passage.heading)) or bool(_ASSUMES.search(question))
+    titled |= any(piece.place == (1, 0) and _LEANS_ON_HEADING.match(piece.text) for piece in pieces)
     return excerpt(pieces, titled, stressed=best if _ASSUMES.search(question) and len(pieces) > 1 else None)
 
 
@@ -50,15 +52,16 @@ def choose(search: Search, evidence: list[Evidence]) -> list[Piece]:
     # Where search and the closer reading disagree, the learner sees the best of each.
     top_section = search.hits[0].passage.section
     first = next((item.piece for item in evidence if item.piece.passage.section == top_section), best)
-    chosen = with_context(best) + with_context(first)
-    if best.is_solution and not asks_for_code(question):  # a bare line of code seldom answers a question in words
+    chosen = with_context(best) + ([] if _heads_solution(first) else with_context(first))
+    # Neither a solution's heading nor a bare line of it answers a question in words.
+    if _heads_solution(best) or (best.is_solution and not asks_for_code(question)):
         chosen += _remark_on(best, search, evidence)
     if _COMPARES.search(question):
         chosen += _other_side(search, evidence, chosen)
     if _WANTS_LISTING.search(question):
         chosen += _whole_listing(evidence)
     likely = [item.piece for item in evidence if item.chance > evidence[0].chance * _min_share(item.piece, best)]
-    if _is_broad(question, best.passage):
+    if _is_broad(question, best.passage.section):
         chosen = _fill(_widen(chosen, best, BUDGET_WORDS), likely, BUDGET_WORDS)
     elif word_count(chosen := _fill(chosen, likely, BUDGET_WORDS)) < _TERSE_WORDS:
         chosen = _widen(chosen, best, 2 * _TERSE_WORDS)
@@ -91,11 +94,15 @@ def _without_spoilers(question: str, evidence: list[Evidence]) -> list[Evidence]
     prose = [item for item in evidence if not item.piece.is_solution]
     if not best.piece.is_solution:
         return prose
-    if _is_broad(_LISTING_WORDS.sub(" ", question), best.piece.passage):
+    if _is_broad(_LISTING_WORDS.sub(" ", question), best.piece.passage.heading):
         return [replace(best, piece=pieces_of(best.piece.passage)[0])]
     lines = [item for item in evidence if item.piece.is_solution][:_SOLUTION_LINES]
     asked = [item for item in lines if item.chance > _MIN_SHARE_ELSEWHERE * best.chance]
     return [item for item in evidence if item in asked or item in prose]
+
+
+def _heads_solution(piece: Piece) -> bool:
+    return piece.passage.holds_solution and piece.block.kind == "heading"
 
 
 def _remark_on(line: Piece, search: Search, evidence: list[Evidence]) -> list[Piece]:
@@ -112,9 +119,9 @@ def _min_share(piece: Piece, best: Piece) -> float:
     return _MIN_SHARE_OF_BEST if is_nearby else _MIN_SHARE_ELSEWHERE
 
 
-def _is_broad(question: str, passage: Passage) -> bool:
+def _is_broad(question: str, title: str) -> bool:
     """It only names the section's subject: "explain KV cache"."""
-    return set(terms(question)) <= set(terms(f"{passage.section} work idea basics"))
+    return set(terms(question)) <= set(terms(f"{title} work idea basics"))
 
 
 def _other_side(search: Search, evidence: list[Evidence], chosen: list[Piece]) -> list[Piece]:

@@ -10,6 +10,7 @@ from tutor.ingest.book import short_title
 from tutor.models.encoders import Embedder
 from tutor.records import Passage
 from tutor.retrieval.index import Index
+from tutor.retrieval.options import OPTION, fits_any_option, spell_out_options
 from tutor.retrieval.scorers import Features, Scorers
 from tutor.retrieval.terms import WORD, labels, terms
 from tutor.retrieval.vectors import cosines
@@ -18,10 +19,8 @@ _MAX_WORDS = 80
 _MAX_TOPIC_WORDS = 6
 _POINTS_BACK = re.compile(r"\b(it|its|that|this|they|them|their|those|these|mine|one|ones|there|too|else)\b", re.I)
 _CARRIES_ON = re.compile(r"\W*(ok\W+)?(and|so|but|then|also|(what|how) (about|if))\b", re.I)
-_OPTION = re.compile(r"\boption [a-d]\b", re.I)
-_AND_ANOTHER_OPTION = re.compile(rf"{_CARRIES_ON.pattern}( (for|in|with))? (?P<option>{_OPTION.pattern})\W*", re.I)
+_AND_ANOTHER_OPTION = re.compile(rf"{_CARRIES_ON.pattern}( (for|in|with))? (?P<option>{OPTION.pattern})\W*", re.I)
 _FUNCTION = re.compile(r"\b[A-Za-z]\w+(?:[._][A-Za-z]\w+)+")
-_BARE_LETTER = re.compile(r"(?<=[\w,] )(?<![Oo]ption )\b[A-D]\b(?![:.]\w| ?[=(])")
 _PLEASE_EXPLAIN = re.compile(
     r"^((can|could) (you|u) )?(please )?(explain|describe|define|teach me( about)?|tell me about)( to me)? "
     r"(?!how|why|what)",
@@ -81,13 +80,6 @@ class Query:
         return Topic(named.strip(), answered_from, said)
 
 
-def _spell_out_options(question: str, topic: Topic | None) -> str:
-    """Where the capstone is the subject, "A or B" means its options."""
-    if not re.search(r"\b(options?|capstone)\b", f"{question} {topic.words if topic else ''}", re.I):
-        return question
-    return _BARE_LETTER.sub(r"option \g<0>", re.sub(r"\b([Oo]ption)s(?= [A-D]\b)", r"\1", question))
-
-
 class QueryReader:
     def __init__(self, index: Index, embedder: Embedder, scorers: Scorers) -> None:
         self._index, self._embedder, self._scorers = index, embedder, scorers
@@ -98,21 +90,29 @@ class QueryReader:
         words = question.split()
         if len(words) > _MAX_WORDS:  # a long paste has its question at one end or the other
             words = words[: _MAX_WORDS // 2] + words[-_MAX_WORDS // 2 :]
-        alone = self._query(_spell_out_options(self._index.speller.correct(" ".join(words)), topic), None)
+        corrected = self._index.speller.correct(" ".join(words))
+        alone = self._query(spell_out_options(corrected, topic.words if topic else ""), None)
         # The topic's words would make a function that the material never uses look covered.
         names = terms(" ".join(_FUNCTION.findall(alone.question)))
         if any(name not in self._index.keywords for name in names):
             return alone
-        if topic and _OPTION.search(topic.words) and (other := _AND_ANOTHER_OPTION.fullmatch(alone.question)):
-            return self._query(_OPTION.sub(other["option"], topic.words), None)  # the last question, asked of it
-        if topic and self._scorers.chance("follows up", self.follow_up_features(alone, topic)) > 0.5:
+        if topic and OPTION.search(topic.words) and (other := _AND_ANOTHER_OPTION.fullmatch(alone.question)):
+            return self._query(OPTION.sub(other["option"], topic.words), None)  # the last question, asked of it
+        if topic and self._follows_up(alone, topic):
             return replace(self._query(alone.question, topic), unjoined=alone)
         return alone
+
+    def _follows_up(self, alone: Query, topic: Topic) -> bool:
+        if OPTION.search(topic.words) and self._index.cards_of:
+            book = self._index.book
+            if fits_any_option(alone.question, book.cards[int(alone.card_similarity.argmax())].section, book):
+                return True
+        return self._scorers.chance("follows up", self.follow_up_features(alone, topic)) > 0.5
 
     def _query(self, question: str, topic: Topic | None) -> Query:
         text = question
         if topic:  # "and option B?" replaces the option that the topic names
-            subject = _OPTION.sub("", topic.words) if _OPTION.search(question) else topic.words
+            subject = OPTION.sub("", topic.words) if OPTION.search(question) else topic.words
             text = f"{subject}: {question}".lstrip(": ")
         # "Explain" would otherwise outweigh a one-word subject, and match the section on writing explanations.
         vector = self._embedder.embed([_PLEASE_EXPLAIN.sub("what is ", text)])[0]

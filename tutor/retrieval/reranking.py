@@ -64,9 +64,3 @@ def is_named_by(text: str, passage: Passage) -> bool:
     if re.fullmatch(r"[\w.]*_[\w.]*", name):
         return name in passage.text
     return any(labels(heading)[:1] == [bare(name)] for heading in passage.headings)
-
-
-def is_about_another_option(text: str, passage: Passage) -> bool:
-    """Option B's accuracy or gradient reads just like an answer about option C's."""
-    asked, own = ({label for label in labels(one) if label.startswith("option")} for one in (text, passage.heading))
-    return bool(asked and own) and not asked & own

@@ -8,8 +8,9 @@ from tutor.models.encoders import Embedder, Reranker
 from tutor.records import Passage, Placing, Source
 from tutor.retrieval.fusion import rrf
 from tutor.retrieval.index import Index
+from tutor.retrieval.options import is_about_another_option
 from tutor.retrieval.query import Query, QueryReader, Topic
-from tutor.retrieval.reranking import Stages, extract, is_about_another_option, is_named_by, passage_features
+from tutor.retrieval.reranking import Stages, extract, is_named_by, passage_features
 from tutor.retrieval.scope import scope_of
 from tutor.retrieval.scorers import Features, Scorers
 from tutor.retrieval.vectors import nearest
