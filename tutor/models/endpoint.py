@@ -2,16 +2,16 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
-from queue import SimpleQueue
+from functools import partial
 from threading import Event
 
 import httpx
 
 from tutor.config import Settings
 from tutor.errors import ModelError
-from tutor.models.writers import MAX_NEW_TOKENS, Messages
+from tutor.models.writers import MAX_NEW_TOKENS, Emit, IsStopped, Messages, streamed
 
 _POLL_SECONDS = 0.05
 
@@ -21,18 +21,12 @@ class EndpointWriter:
         self._settings = settings
 
     def write(self, messages: Messages, stop: Event) -> Generator[str, None, None]:
-        chunks: SimpleQueue[str | None] = SimpleQueue()
-        abandoned = Event()
-        request = self._until(lambda: stop.is_set() or abandoned.is_set(), messages, chunks)
         with ThreadPoolExecutor(1) as pool:
-            work = pool.submit(asyncio.run, request)
-            work.add_done_callback(lambda _: chunks.put(None))
-            try:
-                yield from iter(chunks.get, None)
-            finally:
-                abandoned.set()
+            yield from streamed(partial(self._write, messages), pool, stop)
+
+    def _write(self, messages: Messages, emit: Emit, is_stopped: IsStopped) -> None:
         try:
-            work.result()
+            asyncio.run(self._until(is_stopped, messages, emit))
         except TimeoutError as error:
             raise self._error(f"did not finish within {self._settings.timeout:g} seconds (TUTOR_TIMEOUT)") from error
         except httpx.HTTPStatusError as error:
@@ -43,17 +37,17 @@ class EndpointWriter:
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise self._error("did not answer as an OpenAI-compatible server does") from error
 
-    async def _until(self, stopped: Callable[[], bool], messages: Messages, chunks: SimpleQueue[str | None]) -> None:
+    async def _until(self, is_stopped: IsStopped, messages: Messages, emit: Emit) -> None:
         """Cancelling closes the connection, which makes the server stop too, even before its first word."""
-        request = asyncio.create_task(self._stream(messages, chunks))
+        request = asyncio.create_task(self._stream(messages, emit))
         async with asyncio.timeout(self._settings.timeout):
             while not request.done():
-                if stopped():
+                if is_stopped():
                     return
                 await asyncio.wait([request], timeout=_POLL_SECONDS)
         request.result()
 
-    async def _stream(self, messages: Messages, chunks: SimpleQueue[str | None]) -> None:
+    async def _stream(self, messages: Messages, emit: Emit) -> None:
         settings = self._settings
         body = {
             "model": settings.model,
@@ -74,7 +68,7 @@ class EndpointWriter:
             async for line in response.aiter_lines():
                 if line.startswith("data:") and (data := line.removeprefix("data:").strip()) != "[DONE]":
                     for choice in json.loads(data)["choices"]:
-                        chunks.put(choice["delta"].get("content") or "")
+                        emit(choice["delta"].get("content") or "")
 
     def _error(self, problem: str) -> ModelError:
         address = self._settings.endpoint.rpartition("@")[2]  # never show a password

@@ -2,16 +2,17 @@
 
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, TextIteratorStreamer
+from transformers import AutoModelForCausalLM, AutoTokenizer, TextStreamer
 from transformers.utils import logging
 
 from tutor.errors import ModelError
-from tutor.models.writers import MAX_NEW_TOKENS, Messages
+from tutor.models.writers import MAX_NEW_TOKENS, Emit, IsStopped, Messages, streamed
 
 _GUESSED_TOKENS = 12
 
@@ -55,30 +56,24 @@ class LocalWriter:
         self._one_at_a_time = ThreadPoolExecutor(1)
 
     def write(self, messages: Messages, stop: Event) -> Generator[str, None, None]:
-        streamer = TextIteratorStreamer(self.tokenizer, skip_prompt=True, skip_special_tokens=True)
-        abandoned = Event()
+        return streamed(partial(self._write, messages), self._one_at_a_time, stop)
+
+    def _write(self, messages: Messages, emit: Emit, is_stopped: IsStopped) -> None:
+        streamer = TextStreamer(self.tokenizer, skip_prompt=True, skip_special_tokens=True)
+        streamer.on_finalized_text = lambda text, stream_end=False: emit(text)
 
         def should_stop(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
-            return torch.full((len(ids),), stop.is_set() or abandoned.is_set(), device=ids.device)
+            return torch.full((len(ids),), is_stopped(), device=ids.device)
 
-        def generate() -> None:
-            try:
-                prompt = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
-                self.model.generate(
-                    **prompt.to(self.device),
-                    max_new_tokens=MAX_NEW_TOKENS,
-                    do_sample=False,
-                    prompt_lookup_num_tokens=_GUESSED_TOKENS,  # a grounded answer copies much of its passage
-                    streamer=streamer,
-                    stopping_criteria=[should_stop],
-                )
-            finally:
-                streamer.end()
-
-        work = self._one_at_a_time.submit(generate)
         try:
-            yield from streamer
-        finally:
-            abandoned.set()
-        if error := work.exception():
+            prompt = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
+            self.model.generate(
+                **prompt.to(self.device),
+                max_new_tokens=MAX_NEW_TOKENS,
+                do_sample=False,
+                prompt_lookup_num_tokens=_GUESSED_TOKENS,  # a grounded answer copies much of its passage
+                streamer=streamer,
+                stopping_criteria=[should_stop],
+            )
+        except Exception as error:  # such as a GPU out of memory: the learner still gets the quote
             raise ModelError(f"The model failed while writing: {error}") from error

@@ -6,9 +6,11 @@ at what comes next, and one pass of the model checks a whole guess. The result i
 
 import json
 from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from threading import Event, Lock
+from threading import Event
 
 import numpy as np
 from jinja2.sandbox import SandboxedEnvironment
@@ -17,7 +19,7 @@ from tokenizers.decoders import DecodeStream
 
 from tutor.errors import ModelError
 from tutor.models.copies import CORES, open_session
-from tutor.models.writers import MAX_NEW_TOKENS, Messages
+from tutor.models.writers import MAX_NEW_TOKENS, Emit, IsStopped, Messages, streamed
 
 CHAT_SETTINGS = "chat.json"
 MAX_PROMPT_TOKENS = 2000  # attention costs the square of this
@@ -48,18 +50,21 @@ class SpeculativeWriter:
             for node in self._session.get_inputs()
             if node.name.startswith("cache")
         }
-        self._one_pass_at_a_time = Lock()
+        self._one_at_a_time = ThreadPoolExecutor(1)  # a crowd would each hold a KV cache, and all finish late
 
     def write(self, messages: Messages, stop: Event) -> Generator[str, None, None]:
+        return streamed(partial(self._write, messages), self._one_at_a_time, stop)
+
+    def _write(self, messages: Messages, emit: Emit, is_stopped: IsStopped) -> None:
         prompt = self._template.render(messages=messages, add_generation_prompt=True)
         tokens = self._tokenizer.encode(prompt, add_special_tokens=False).ids
         if len(tokens) > MAX_PROMPT_TOKENS:
             raise ModelError("The question and its passage are too long for the model.")
         decoder = DecodeStream(skip_special_tokens=True)
         for token in islice(self._continuation(tokens), MAX_NEW_TOKENS):
-            if token == self._end or stop.is_set():
+            if token == self._end or is_stopped():
                 return
-            yield decoder.step(self._tokenizer, token) or ""  # a character may take several tokens
+            emit(decoder.step(self._tokenizer, token) or "")  # a character may take several tokens
 
     def _continuation(self, prompt: list[int]) -> Iterator[int]:
         tokens, cache, cached = list(prompt), self._empty_cache, 0
@@ -86,6 +91,5 @@ class SpeculativeWriter:
             "mask": np.where(is_later, -np.inf, 0).astype(np.float32)[None, None],
             "wanted": np.arange(len(new) - choices, len(new), dtype=np.int64),
         }
-        with self._one_pass_at_a_time:
-            chosen, *layers = self._session.run(None, feed | cache)
+        chosen, *layers = self._session.run(None, feed | cache)
         return chosen.tolist(), dict(zip(cache, layers, strict=True))
