@@ -161,3 +161,8 @@ def test_a_folded_solution_still_explains_something(tutor):
 
 def test_another_options_own_subject_leaves_the_one_in_hand(tutor):
     assert "Option D" in tutor.ask("what does the causal mask do?", ["tell me about option B"]).markdown
+
+
+def test_only_a_line_about_the_subject_is_stressed(tutor):
+    assert "**LoRA freezes" in tutor.ask("LoRA trains all the weights, right?").text
+    assert "**Full fine-tuning" not in tutor.ask("since LoRA updates all the weights, why is it cheaper").text

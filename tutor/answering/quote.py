@@ -39,9 +39,12 @@ class QuoteAnswerer:
 def set_out(pieces: list[Piece], request: Request) -> str:
     """Names the topic for a learner who did not, and stresses the line that settles an assumption."""
     question, best = request.search.query.question, request.evidence[0].piece
-    titled = not set(terms(question)) & set(terms(best.passage.heading)) or bool(_ASSUMES.search(question))
+    subject, assumes = set(terms(question)) & set(terms(best.passage.heading)), bool(_ASSUMES.search(question))
+    titled = assumes or not subject
     titled |= any(piece.place == (1, 0) and _LEANS_ON_HEADING.match(piece.text) for piece in pieces)
-    return excerpt(pieces, titled, stressed=best if _ASSUMES.search(question) and len(pieces) > 1 else None)
+    # A line about the subject's rival can echo the assumption, and in bold it would look like agreement.
+    settles_it = assumes and len(pieces) > 1 and subject <= set(terms(best.standalone))
+    return excerpt(pieces, titled, stressed=best if settles_it else None)
 
 
 def choose(search: Search, evidence: list[Evidence]) -> list[Piece]:
