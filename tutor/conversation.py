@@ -63,7 +63,7 @@ class Tutor:
 
     def add(self, *paths: str | Path) -> list["Outcome"]:
         """Adds the learner's own files and folders, and says what became of each file."""
-        from tutor.library.adding import Outcome, add  # the file readers are slow to import
+        from tutor.library.adding import Outcome, add  # a start that only asks need not load the readers
 
         events = add(Library(self.settings.home), find_files(map(str, paths)), self.models.embedder)
         return [event for event in events if isinstance(event, Outcome)]

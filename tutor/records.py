@@ -145,6 +145,8 @@ class Reply:
     notice: str = ""
     """A remark by the tutor about this reply, such as why the model was not used."""
     searched_for: str = ""
+    rankings: dict[str, list[Passage]] = field(default_factory=dict, repr=False)
+    """Each stage's own order, if there was a search."""
     draft: tuple[tuple[str, bool], ...] = ()
     """Each sentence that a model wrote, and whether it passed verification."""
     suggestions: tuple[str, ...] = ()

@@ -101,7 +101,9 @@ def _introduced(following: list[Piece], lead: Piece) -> list[Piece]:
         return []
     if following[0].block.kind == "code":
         return _code_context(following[0])
-    items = list(takewhile(lambda piece: piece.block.kind == "item" != lead.block.kind, following))
+    if lead.block.kind == "item":  # the items after it are its fellows, not its list
+        return following[:1]
+    items = list(takewhile(lambda piece: piece.block.kind == "item", following))
     return items if items and word_count(items) <= _SHORT_TEMPLATE_WORDS else following[:1]
 
 

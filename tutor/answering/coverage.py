@@ -62,7 +62,7 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
         named = max((similarity[row] for row in closest if is_named(index.book.gaps[row], query.question)), default=0)
         gap_words = index.gaps.keywords.scores(query.terms).max()
         in_cards = in_passage.union(*(index.cards.terms[card] for card in cards))
-        never_asked = [term for term in unknown if term not in index.cards.keywords]
+        never_asked = [term for term in own_terms if index.is_unknown(term)]
         del features["follow-up with unknown terms"]  # the cards' words tell more
         features |= {
             "card": best.features["card"],
@@ -91,7 +91,7 @@ def coverage_features(search: Search, evidence: list[Evidence], index: Index) ->
 def _is_unknown(word: str, index: Index) -> bool:
     """A name, going by its capitals, that neither the material nor any study card has."""
     whole = [] if word.islower() else terms(word)[:1]
-    return any(term not in index.keywords and term not in index.cards.keywords for term in whole if term.isalpha())
+    return any(index.is_unknown(term) for term in whole if term.isalpha())
 
 
 def _gap_lean(own_terms: list[str], index: Index) -> float:

@@ -30,7 +30,7 @@ def answer_question(
         reply = cite(draft, search.sources, searcher.index.book)
         if ASSERTS.search(search.query.question):
             reply = replace(reply, notice=f"{_NOT_AGREEING} {reply.notice}".strip())
-    return replace(reply, searched_for=search.query.text)
+    return replace(reply, searched_for=search.query.text, rankings=search.rankings)
 
 
 def _answerable(search: Search, searcher: Searcher) -> tuple[Search, list[Evidence]] | None:

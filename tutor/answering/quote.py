@@ -73,9 +73,13 @@ def choose(search: Search, evidence: list[Evidence]) -> list[Piece]:
 
 def _fill(chosen: list[Piece], wanted: list[Piece], budget: int) -> list[Piece]:
     for piece in wanted:
-        if word_count(longer := list(dict.fromkeys(chosen + with_context(piece)))) <= budget:
-            chosen = longer
+        chosen = _add_if_it_fits(chosen, with_context(piece), budget)
     return list(dict.fromkeys(chosen))
+
+
+def _add_if_it_fits(chosen: list[Piece], more: list[Piece], budget: int) -> list[Piece]:
+    longer = list(dict.fromkeys(chosen + more))
+    return longer if word_count(longer) <= budget else chosen
 
 
 def _widen(chosen: list[Piece], best: Piece, budget: int) -> list[Piece]:
@@ -86,8 +90,7 @@ def _widen(chosen: list[Piece], best: Piece, budget: int) -> list[Piece]:
     paragraph = siblings(best) if best.block.kind in ("paragraph", "item") else []
     lead, rest = paragraph[: best.place[1]], paragraph[best.place[1] + 1 :]
     chosen = _fill(chosen, rest[:1], budget)
-    if word_count(longer := list(dict.fromkeys(chosen + lead))) <= budget:
-        chosen = longer
+    chosen = _add_if_it_fits(chosen, lead, budget)
     return _fill(chosen, rest, budget)
 
 

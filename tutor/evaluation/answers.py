@@ -1,11 +1,8 @@
 """Puts a question set to the tutor or to the stock stack, and keeps what each said."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
-from unittest.mock import patch
 
 from tutor.config import Settings
 from tutor.conversation import Tutor
@@ -17,7 +14,6 @@ from tutor.evaluation.questions import Question
 from tutor.evaluation.stock import FOLDER, StockStack
 from tutor.ingest.blocks import sentences
 from tutor.records import Reply
-from tutor.retrieval.search import Search, Searcher
 from tutor.storage import fingerprint
 
 DEPTH = 5
@@ -59,12 +55,10 @@ def tutor_answers(tutor: Tutor, answerer: str, questions: Sequence[Question], tr
 def _ask(tutor: Tutor, answerer: str, question: Question) -> Answer:
     conversation = tutor.resume(question.history)
     before = copy(conversation)
-    with _watching(tutor.searcher) as searches:
-        *_, reply = tutor.reply(question.question, conversation, answerer)
-        if question.evidence and not searches:  # the likes of "summarise S7" are answered without one
-            tutor.search(question.question, before)
+    *_, reply = tutor.reply(question.question, conversation, answerer)
     assert isinstance(reply, Reply)
-    rankings = searches[-1].rankings if question.evidence else {}
+    # The likes of "summarise S7" are answered without a search.
+    rankings = (reply.rankings or tutor.search(question.question, before).rankings) if question.evidence else {}
     passages = [source.passage for source in reply.sources]
     ranks = {
         stage: _first_right(question, (passage.text for passage in ranked[:DEPTH]))
@@ -73,20 +67,6 @@ def _ask(tutor: Tutor, answerer: str, question: Question) -> Answer:
     texts = [f"# {passage.section or passage.document}\n\n{passage.text}" for passage in passages]
     draft = list(reply.draft)
     return Answer(reply.markdown, reply.text, reply.declined, reply.answerer, texts, ranks, draft, reply.seconds)
-
-
-@contextmanager
-def _watching(searcher: Searcher) -> Iterator[list[Search]]:
-    """Collects the searches made meanwhile. A reply lacks each stage's ranking, and searching again is slow."""
-    searches: list[Search] = []
-    search = searcher.search
-
-    def search_and_keep(*arguments: Any, **options: Any) -> Search:
-        searches.append(search(*arguments, **options))
-        return searches[-1]
-
-    with patch.object(searcher, "search", search_and_keep):
-        yield searches
 
 
 def stock_answers(stock: StockStack, settings: Settings, questions: Sequence[Question], track: Track) -> list[Answer]:

@@ -4,8 +4,8 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
@@ -82,7 +82,7 @@ class Library:
 
         `vectors` are by the text that was embedded.
         """
-        with writing(self.file) as database:
+        with self._changing() as database:
             for path, digest, passages in files:
                 key, pages = os.fsencode(path), max(passage.page or 0 for passage in passages) or None
                 _delete(database, path)
@@ -91,17 +91,21 @@ class Library:
                     sealed = _sealed(vectors[one.searchable], one, embedder)
                     row = (key, position, json.dumps(one.headings), one.text, one.page, *sealed)
                     database.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        shutil.rmtree(self.index_folder, ignore_errors=True)
 
     def remove(self, names: Sequence[str]) -> list[Document]:
         """Removes all that the names stand for, or nothing if one is unknown or ambiguous."""
         documents = {document.path: document for document in self.documents()}
         paths = dict.fromkeys(path for name in names for path in matches(name, documents))
-        with writing(self.file) as database:
+        with self._changing() as database:
             for path in paths:
                 _delete(database, path)
-        shutil.rmtree(self.index_folder, ignore_errors=True)
         return [documents[path] for path in paths]
+
+    @contextmanager
+    def _changing(self) -> Iterator[Connection]:
+        with writing(self.file) as database:
+            yield database
+        shutil.rmtree(self.index_folder, ignore_errors=True)
 
     def _mend(self, rows: list[tuple[object, ...]]) -> None:
         # On a full or read-only disk, search goes ahead with the vectors in memory.

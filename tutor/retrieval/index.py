@@ -56,6 +56,10 @@ class Index:
     def has_added(self) -> bool:
         return len(self.passages) > len(self.book.passages)
 
+    def is_unknown(self, term: str) -> bool:
+        """Neither the material nor any study card's question has it."""
+        return term not in self.keywords and term not in self.cards.keywords
+
     def section_rows(self, passage: Passage) -> list[int]:
         rows = self.documents.get(passage.document, [])
         return [row for row in rows if self.passages[row].headings == passage.headings]

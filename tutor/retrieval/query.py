@@ -145,6 +145,5 @@ class QueryReader:
             features["best card"] = float(alone.card_similarity.max())
             features["card words"] = alone.card_keywords[cards].max() / (alone.card_keywords.max() + 1)
             features["best gap"] = float(alone.gap_similarity.max())
-            unknown = [term for term in alone.terms if term not in keywords and term not in index.cards.keywords]
-            features["unknown terms"] = len(unknown) / (len(alone.terms) or 1)
+            features["unknown terms"] = sum(map(index.is_unknown, alone.terms)) / (len(alone.terms) or 1)
         return features
